@@ -1,0 +1,159 @@
+// Package config reads the settings: defaults, then the file, then the environment.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/tabwarden/tabwarden/internal/origin"
+)
+
+// Config holds every setting. An `enum` tag lists the values that a key takes, and `required` marks a
+// key that its table must have.
+type Config struct {
+	Browser      Browser           `toml:"browser"`
+	Grants       []Grant           `toml:"grant"`
+	Sites        []Site            `toml:"site"`
+	Guard        Guard             `toml:"guard"`
+	Capabilities Capabilities      `toml:"capabilities"`
+	Workspace    Workspace         `toml:"workspace"`
+	Server       Server            `toml:"server"`
+	Log          Log               `toml:"log"`
+	Secrets      map[string]Secret `toml:"secrets"`
+
+	// File is the file that was read, if any.
+	File string `toml:"-"`
+	// Home is the data directory.
+	Home string `toml:"-"`
+}
+
+// Browser says which browser to use.
+type Browser struct {
+	Path   string   `toml:"path"`
+	Attach string   `toml:"attach"`
+	Headed bool     `toml:"headed"`
+	Args   []string `toml:"args"`
+}
+
+// The values of a grant's allow and approve keys.
+const (
+	AllowRead            = "read"
+	AllowAct             = "act"
+	ApproveEvery         = "every"
+	ApproveConsequential = "consequential"
+	ApproveNever         = "never"
+)
+
+// Grant is a standing permission.
+type Grant struct {
+	Origin    origin.Pattern `toml:"origin" required:"true"`
+	Allow     string         `toml:"allow" enum:"read,act"`
+	Approve   string         `toml:"approve" enum:"every,consequential,never"`
+	Sensitive bool           `toml:"sensitive"`
+}
+
+// Site says how to connect to one origin.
+type Site struct {
+	Origin           origin.Pattern `toml:"origin" required:"true"`
+	AcceptSelfSigned bool           `toml:"accept_self_signed"`
+	BasicAuth        *BasicAuth     `toml:"basic_auth"`
+	// Headers maps a header to the named secret that is its value.
+	Headers map[string]string `toml:"headers"`
+}
+
+// BasicAuth is a user name, and the named secret that is its password.
+type BasicAuth struct {
+	User   string `toml:"user" required:"true"`
+	Secret string `toml:"secret" required:"true"`
+}
+
+// Guard holds the limits that beat every grant.
+type Guard struct {
+	NeverRead []origin.Domain `toml:"never_read"`
+}
+
+// Capabilities switches groups of tools on and off.
+type Capabilities struct {
+	Page        bool `toml:"page"`
+	Snapshot    bool `toml:"snapshot"`
+	Actions     bool `toml:"actions"`
+	Navigation  bool `toml:"navigation"`
+	Diagnostics bool `toml:"diagnostics"`
+	Tabs        bool `toml:"tabs"`
+	Evaluate    bool `toml:"evaluate"`
+	Files       bool `toml:"files"`
+	Trace       bool `toml:"trace"`
+	Routines    bool `toml:"routines"`
+	Watches     bool `toml:"watches"`
+	// Emulate, when unset, is on in a throwaway browser only.
+	Emulate *bool `toml:"emulate"`
+}
+
+// Workspace is the only folder that uploads and downloads touch.
+type Workspace struct {
+	Root string `toml:"root"`
+}
+
+// Server is tabwarden's own address, which no page tool may open.
+type Server struct {
+	Host        string `toml:"host"`
+	Port        int    `toml:"port"`
+	UnsafeBind  bool   `toml:"unsafe_bind"`
+	Persistence string `toml:"persistence" enum:"file,memory"`
+}
+
+// Log sets how much goes to stderr.
+type Log struct {
+	Level string `toml:"level" enum:"quiet,normal,verbose"`
+}
+
+// Secret names an environment variable, and the origins that its value may go to.
+type Secret struct {
+	Env     string           `toml:"env" required:"true"`
+	Origins []origin.Pattern `toml:"origins" required:"true"`
+}
+
+// Default returns the settings that hold when nothing is configured.
+func Default() *Config {
+	return &Config{
+		Capabilities: Capabilities{Page: true, Snapshot: true, Actions: true, Navigation: true, Diagnostics: true, Tabs: true},
+		Server:       Server{Host: "127.0.0.1", Port: 7878, Persistence: "file"},
+		Log:          Log{Level: "normal"},
+	}
+}
+
+// Load reads a config file and the environment. With no path it reads config.toml in the data
+// directory, if there is one.
+func Load(path string) (*Config, error) {
+	config := Default()
+	if config.Home = os.Getenv("TABWARDEN_HOME"); config.Home == "" {
+		base, err := os.UserConfigDir()
+		if err != nil {
+			return nil, fmt.Errorf("no data directory (%w). Set TABWARDEN_HOME", err)
+		}
+		config.Home = filepath.Join(base, "tabwarden")
+	}
+	file := path
+	if file == "" {
+		file = filepath.Join(config.Home, "config.toml")
+	}
+	if err := config.readFile(file); err != nil && (path != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	}
+	return config, config.readEnvironment()
+}
+
+// ActGrants turns the origins of --allow or TABWARDEN_ALLOW into grants to act.
+func ActGrants(origins []string) ([]Grant, error) {
+	grants := make([]Grant, len(origins))
+	for i, text := range origins {
+		grants[i].Allow = AllowAct
+		if err := grants[i].Origin.UnmarshalText([]byte(text)); err != nil {
+			return nil, err
+		}
+	}
+	return grants, nil
+}

@@ -1,0 +1,107 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/suggest"
+)
+
+// checkMeaning finds the settings that have the right shape but can't work.
+func (c *Config) checkMeaning() *problem {
+	if err := CheckAttach(c.Browser.Attach); err != nil {
+		return problemAt(keyPath{"browser", "attach"}, "browser.attach: %v.", err)
+	}
+	for _, flag := range c.Browser.Args {
+		path := keyPath{"browser", "args"}
+		if !strings.HasPrefix(flag, "--") {
+			return problemAt(path, `browser.args: %q is not a flag. Write each as "--name" or "--name=value".`, flag)
+		}
+		if strings.HasPrefix(flag, "--user-data-dir") || strings.HasPrefix(flag, "--remote-debugging") {
+			return problemAt(path, "browser.args: a throwaway browser can't take %q. Start that Chrome yourself and use --attach.", flag)
+		}
+	}
+	if c.Server.Port < 0 || c.Server.Port > 65535 {
+		return problemAt(keyPath{"server", "port"}, "server.port must be from 0 to 65535.")
+	}
+	if address, _ := netip.ParseAddr(c.Server.Host); !address.IsLoopback() && c.Server.Host != "localhost" && !c.Server.UnsafeBind {
+		return problemAt(keyPath{"server", "host"}, `server.host %q is open to other machines. Use "127.0.0.1", or set unsafe_bind = true.`, c.Server.Host)
+	}
+	for i, grant := range c.Grants {
+		if grant.Sensitive && grant.Origin.Subdomains {
+			return problemAt(keyPath{"grant", i, "sensitive"}, `grant.sensitive needs an exact host. Name each host without "*.".`)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Secrets)) {
+		if secret := c.Secrets[name]; secret.Env == "" || len(secret.Origins) == 0 {
+			return problemAt(keyPath{"secrets", name}, "secrets.%s needs the name of a variable in env, and at least one origin in origins.", name)
+		}
+	}
+	for i, site := range c.Sites {
+		if found := c.checkSite(site, keyPath{"site", i}); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkSite(site Site, path keyPath) *problem {
+	if site.Origin.Subdomains || site.Origin.AnyPort {
+		return problemAt(path.with("origin"), "site.origin must be one origin. Write its host and port without *.")
+	}
+	if site.BasicAuth != nil {
+		if found := c.checkSecretUse(site.BasicAuth.Secret, site.Origin.Origin, path.with("basic_auth")); found != nil {
+			return found
+		}
+	}
+	for _, header := range slices.Sorted(maps.Keys(site.Headers)) {
+		at := path.with("headers").with(header)
+		if !httpguts.ValidHeaderFieldName(header) {
+			return problemAt(at, `site.headers: %q is not a header name. Write one such as "X-Api-Key".`, header)
+		}
+		if found := c.checkSecretUse(site.Headers[header], site.Origin.Origin, at); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkSecretUse(name string, site origin.Origin, path keyPath) *problem {
+	secret, known := c.Secrets[name]
+	if !known {
+		// The mistake may be that the value stands here, so it isn't repeated.
+		hint := "Give the name of a [secrets.NAME] table, not the value itself."
+		if closest := suggest.Closest(name, slices.Sorted(maps.Keys(c.Secrets))); closest != "" {
+			hint = fmt.Sprintf("Did you mean %q?", closest)
+		}
+		return problemAt(path, "%s names no secret. %s", path, hint)
+	}
+	if !secret.Covers(site) {
+		return problemAt(path, "the secret %q may not go to %s. Add that to secrets.%s.origins.", name, site, name)
+	}
+	return nil
+}
+
+// Covers reports whether the secret may go to an origin.
+func (s Secret) Covers(site origin.Origin) bool {
+	return slices.ContainsFunc(s.Origins, func(pattern origin.Pattern) bool { return pattern.Matches(site) })
+}
+
+// CheckAttach says what is wrong with the address of a running browser, if anything.
+func CheckAttach(endpoint string) error {
+	if endpoint == "" {
+		return nil
+	}
+	parsed, err := url.Parse(endpoint)
+	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
+		return fmt.Errorf(`%q is not a debugging endpoint. Write it as "http://127.0.0.1:9222" or "ws://…"`, endpoint)
+	}
+	return nil
+}

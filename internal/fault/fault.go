@@ -1,0 +1,57 @@
+// Package fault defines the failures that callers can tell apart.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code names a kind of failure. It starts the text of every failed tool call.
+type Code string
+
+// The codes.
+const (
+	Denied           Code = "denied"
+	Sensitive        Code = "sensitive"
+	NeedsApproval    Code = "needs_approval"
+	Stale            Code = "stale"
+	NotFound         Code = "not_found"
+	Ambiguous        Code = "ambiguous"
+	Covered          Code = "covered"
+	Disabled         Code = "disabled"
+	DialogOpen       Code = "dialog_open"
+	Timeout          Code = "timeout"
+	NavigationFailed Code = "navigation_failed"
+	BadInput         Code = "bad_input"
+	TooLarge         Code = "too_large"
+	BrowserGone      Code = "browser_gone"
+)
+
+// Error keeps our own words apart from a page's, so that the page's can be fenced.
+type Error struct {
+	Code Code `json:"code"`
+	// Message says what happened and what to do.
+	Message string `json:"message"`
+	// Quote is text that came from a page.
+	Quote string `json:"quote"`
+}
+
+// New makes an error with a formatted message.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Quoting returns a copy that carries text from a page.
+func (e *Error) Quoting(pageText string) *Error {
+	return &Error{Code: e.Code, Message: e.Message, Quote: pageText}
+}
+
+func (e *Error) Error() string {
+	return string(e.Code) + ": " + e.Message
+}
+
+// Is reports whether err is a fault with this code.
+func Is(err error, code Code) bool {
+	found, ok := errors.AsType[*Error](err)
+	return ok && found.Code == code
+}

@@ -1,0 +1,126 @@
+// Package workspace confines the files that uploads read and downloads write.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// Workspace is the folder that the person chose or, if Root is empty, the cautious stand-ins for one.
+type Workspace struct {
+	Root string
+	// Home is tabwarden's data directory.
+	Home string
+}
+
+// Upload returns the real path of a file that may be uploaded.
+func (w Workspace) Upload(path string) (string, error) {
+	where, remedy := "the workspace", "Copy it there first."
+	if w.Root == "" {
+		where, remedy = "the working directory", "Copy it there, or choose a folder with --workspace DIR."
+	}
+	given, err := filepath.Abs(w.Root)
+	if err != nil {
+		return "", err
+	}
+	root, err := filepath.EvalSymlinks(given)
+	if err != nil {
+		return "", fault.New(fault.BadInput, "%s can't be opened (%v).", where, err)
+	}
+	if home, _ := os.UserHomeDir(); w.Root == "" && (filepath.Dir(root) == root || isInside(root, home)) {
+		return "", fault.New(fault.Denied, "the working directory holds the whole home folder, so nothing is uploaded from it. Choose a folder with --workspace DIR.")
+	}
+	outside := fault.New(fault.Denied, "%q is outside %s (%s). %s", path, where, root, remedy)
+	full := path
+	if !filepath.IsAbs(full) {
+		full = filepath.Join(root, full)
+	}
+	// Judged as written first, so that the answer doesn't tell which files exist outside.
+	if !isInside(root, full) && !isInside(given, full) {
+		return "", outside
+	}
+	resolved, err := filepath.EvalSymlinks(full)
+	if err != nil {
+		return "", fault.New(fault.NotFound, "there is no file %q in %s (%s).", path, where, root)
+	}
+	if !isInside(root, resolved) {
+		return "", outside
+	}
+	relative, _ := filepath.Rel(root, resolved)
+	isHidden := slices.ContainsFunc(strings.Split(filepath.ToSlash(relative), "/"), func(name string) bool {
+		return strings.EqualFold(name, ".git") || (w.Root == "" && strings.HasPrefix(name, "."))
+	})
+	if home, _ := filepath.EvalSymlinks(w.Home); isHidden || (isInside(home, resolved) && !isInside(home, root)) {
+		return "", fault.New(fault.Denied, "%q is a dotfile or one of tabwarden's own, and those aren't uploaded.", path)
+	}
+	if info, err := os.Stat(resolved); err != nil || !info.Mode().IsRegular() {
+		return "", fault.New(fault.BadInput, "%q is not a regular file.", path)
+	}
+	return resolved, nil
+}
+
+func isInside(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// KeepDownload moves a file into the workspace, under a name that replaces no other file.
+func (w Workspace) KeepDownload(file, suggestedName string) (string, error) {
+	source, err := os.Open(file)
+	if err != nil {
+		return "", fmt.Errorf("the browser saved it as %q, which isn't on this machine", file)
+	}
+	defer source.Close()
+	folder := w.Root
+	if folder == "" {
+		folder = filepath.Join(w.Home, "downloads")
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return "", err
+	}
+	kept, err := createUnique(folder, safeName(suggestedName))
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(kept, source)
+	if err = errors.Join(err, kept.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(kept.Name()))
+	}
+	_ = source.Close()
+	_ = os.Remove(file)
+	return filepath.Abs(kept.Name())
+}
+
+// safeName keeps a page from choosing a folder, or planting a dotfile that some tool would obey.
+func safeName(suggested string) string {
+	name := strings.Trim(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || strings.ContainsRune(`/\:*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, suggested), ". ")
+	if name == "" || len(name) > 200 || !filepath.IsLocal(name) {
+		return "download"
+	}
+	return name
+}
+
+func createUnique(folder, name string) (*os.File, error) {
+	extension := filepath.Ext(name)
+	for copyNumber, candidate := 1, name; ; copyNumber++ {
+		file, err := os.OpenFile(filepath.Join(folder, candidate), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if !errors.Is(err, fs.ErrExist) {
+			return file, err
+		}
+		candidate = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, extension), copyNumber, extension)
+	}
+}
