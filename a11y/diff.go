@@ -1,0 +1,151 @@
+package a11y
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/cdp"
+)
+
+const (
+	mostElsewhere = 12
+	// A diff of fewer lines than this is easier to read than the view, however small the view.
+	shortDiff = 8
+	// mostCompared bounds the table of the comparison. Past it the view has changed too much to matter.
+	mostCompared = 1 << 20
+)
+
+// change is a line that was added (+), removed (-) or altered (~).
+type change struct {
+	Mark string `json:"mark"`
+	Line Line   `json:"line"`
+}
+
+// Changes returns how the view differs from the one that the caller last got, or the view itself
+// where most of it does. It is empty if nothing differs.
+func (p *Page) Changes(ctx context.Context) (string, error) {
+	view, err := p.viewport(ctx, false)
+	if err != nil {
+		return "", err
+	}
+	earlier := p.seen
+	p.seen = view
+	if earlier == nil || earlier.document != view.document {
+		return p.renderView(view), nil
+	}
+	changes, kept := diff(earlier.Lines, view.Lines)
+	var parts []string
+	if earlier.Modal != view.Modal || (len(changes) > shortDiff && (kept*2 < len(view.Lines) || len(changes) > len(view.Lines))) {
+		parts = []string{p.renderView(view)}
+	} else {
+		parts = append(view.header(earlier), p.renderChanges(changes)...)
+		if earlier.Above.distance() != view.Above.distance() {
+			parts = append(append(parts, view.Above.describe("above:", "under")...), view.Below.describe("below:", "with")...)
+		}
+	}
+	if elsewhere := view.Elsewhere; len(elsewhere) > 0 {
+		label := "elsewhere: outside the viewport"
+		if len(elsewhere) > mostElsewhere {
+			label, elsewhere = label+", among more", elsewhere[:mostElsewhere]
+		}
+		parts = append(append(parts, label), p.renderChanges(elsewhere)...)
+	}
+	return strings.Join(parts, "\n"), nil
+}
+
+// Forget makes the next Changes return the whole view.
+func (p *Page) Forget() {
+	p.seen = nil
+}
+
+func (b *beyond) distance() float64 {
+	if b == nil {
+		return 0
+	}
+	return b.Screens
+}
+
+// renderChanges indents a line only under a line that is shown too.
+func (p *Page) renderChanges(changes []change) []string {
+	rendered := make([]string, len(changes))
+	var open []change
+	for i, each := range changes {
+		for len(open) > 0 && (open[len(open)-1].Line.Depth >= each.Line.Depth || open[len(open)-1].Mark != each.Mark || each.Mark == "~") {
+			open = open[:len(open)-1]
+		}
+		line := each.Line
+		line.Depth = len(open)
+		if each.Mark == "-" {
+			line.States = ""
+		}
+		rendered[i] = each.Mark + " " + p.Render([]Line{line})
+		open = append(open, each)
+	}
+	return rendered
+}
+
+// identity is what makes two lines the same thing, however their states differ.
+type identity struct {
+	element          cdp.Element
+	role, name, near string
+}
+
+// identities names each line by its element if both views have that, and otherwise by what it says.
+// So a list that the page rendered anew shows as altered refs, and not as removed and added.
+func identities(lines, others []Line) []identity {
+	inOthers := map[cdp.Element]bool{}
+	for _, line := range others {
+		inOthers[line.element()] = true
+	}
+	result := make([]identity, len(lines))
+	for i, line := range lines {
+		if line.ID != 0 && inOthers[line.element()] {
+			result[i] = identity{element: line.element()}
+		} else {
+			result[i] = identity{role: line.Role, name: line.Name, near: line.Near}
+		}
+	}
+	return result
+}
+
+// diff returns the changes that turn one list of lines into another, and how many lines are in both.
+func diff(before, after []Line) (changes []change, kept int) {
+	old, now := identities(before, after), identities(after, before)
+	common := commonLengths(old, now)
+	for i, j := 0, 0; i < len(old) || j < len(now); {
+		switch {
+		case i < len(old) && j < len(now) && old[i] == now[j]:
+			a, b := before[i], after[j]
+			if a.Role != b.Role || a.Name != b.Name || a.States != b.States || a.Near != b.Near || a.ID != b.ID || (a.ID != 0 && a.document != b.document) {
+				changes = append(changes, change{"~", b})
+			}
+			i, j, kept = i+1, j+1, kept+1
+		case j == len(now) || (i < len(old) && common(i+1, j) >= common(i, j+1)):
+			changes = append(changes, change{"-", before[i]})
+			i++
+		default:
+			changes = append(changes, change{"+", after[j]})
+			j++
+		}
+	}
+	return changes, kept
+}
+
+// commonLengths returns the length of the longest common subsequence of a[i:] and b[j:].
+func commonLengths(a, b []identity) func(i, j int) uint16 {
+	if len(a)*len(b) > mostCompared {
+		return func(int, int) uint16 { return 0 }
+	}
+	width := len(b) + 1
+	table := make([]uint16, (len(a)+1)*width)
+	for i := len(a) - 1; i >= 0; i-- {
+		for j := len(b) - 1; j >= 0; j-- {
+			if a[i] == b[j] {
+				table[i*width+j] = table[(i+1)*width+j+1] + 1
+			} else {
+				table[i*width+j] = max(table[(i+1)*width+j], table[i*width+j+1])
+			}
+		}
+	}
+	return func(i, j int) uint16 { return table[i*width+j] }
+}

@@ -1,0 +1,106 @@
+package a11y
+
+import (
+	"context"
+
+	"github.com/tabwarden/tabwarden/cdp"
+)
+
+// Facts is what the page's structure says of an element, or of the control that it is part of.
+type Facts struct {
+	Role string `json:"role"`
+	Name string `json:"name"`
+	Tag  string `json:"tag"`
+	// Type is an input's.
+	Type string `json:"type"`
+	// Select is the id of the select element that it is or lies in, and Dropdown that of one with a native popup.
+	Select   int `json:"select"`
+	Dropdown int `json:"dropdown"`
+	// Chooses says that it may be a dropdown or list that the page draws itself.
+	Chooses bool `json:"chooses"`
+	// Sensitive is "password", "card", "one-time code", "secret" or "".
+	Sensitive string `json:"sensitive"`
+	Editable  bool   `json:"editable"`
+	Link      string `json:"link"`
+	Downloads bool   `json:"downloads"`
+	Submits   bool   `json:"submits"`
+	// Discloses says that it opens or closes a menu or a section.
+	Discloses bool `json:"discloses"`
+	Searches  bool `json:"searches"`
+}
+
+// Facts examines an element.
+func (p *Page) Facts(ctx context.Context, element cdp.Element) (Facts, error) {
+	return look[Facts](ctx, p, element.Document, "facts", element.ID)
+}
+
+// SensitiveFieldShown returns the kind of password, card or one-time-code field that a document shows, if any.
+func SensitiveFieldShown(ctx context.Context, document *cdp.Document) (kind string, err error) {
+	err = document.Call(ctx, &kind, "sensitiveFieldShown")
+	return kind, err
+}
+
+// foothold is an element on the way down through frames.
+type foothold struct {
+	ID      int     `json:"id"`
+	IsFrame bool    `json:"isFrame"`
+	X       float64 `json:"x"`
+	Y       float64 `json:"y"`
+}
+
+// descend follows a script's answers through frames, each of which must pass the judge.
+func (p *Page) descend(ctx context.Context, next func(document *cdp.Document, from foothold) (foothold, error)) (cdp.Element, error) {
+	return onMain(ctx, p, func(document *cdp.Document) (_ cdp.Element, err error) {
+		var at foothold
+		for {
+			if at, err = next(document, at); err != nil || !at.IsFrame {
+				return cdp.Element{Document: document, ID: at.ID}, err
+			}
+			err = p.inFrame(ctx, framesOf(ctx, document)(), at.ID, func(_ context.Context, child *cdp.Document) error {
+				document = child
+				return nil
+			})
+			if err != nil {
+				return cdp.Element{}, err
+			}
+		}
+	})
+}
+
+// Focused returns the element that keys would go to.
+func (p *Page) Focused(ctx context.Context) (cdp.Element, error) {
+	return p.descend(ctx, func(document *cdp.Document, _ foothold) (foothold, error) {
+		return look[foothold](ctx, p, document, "focusHolder")
+	})
+}
+
+// At returns the element at a point of the viewport.
+func (p *Page) At(ctx context.Context, point cdp.Point) (cdp.Element, error) {
+	return p.descend(ctx, func(document *cdp.Document, from foothold) (foothold, error) {
+		if !from.IsFrame {
+			from.X, from.Y = point.X, point.Y
+		}
+		return look[foothold](ctx, p, document, "elementAtPoint", from.X, from.Y, from.IsFrame)
+	})
+}
+
+// Choice is where a custom dropdown stands with regard to one wanted option.
+type Choice struct {
+	IsOpen bool `json:"isOpen"`
+	// Option is the id of the wanted option, and Search that of the box which filters the options. Either may be 0.
+	Option   int  `json:"option"`
+	Search   int  `json:"search"`
+	IsChosen bool `json:"isChosen"`
+	// Others are some of the options on show.
+	Others []string `json:"others"`
+}
+
+// Choice looks for an option of a custom dropdown.
+func (p *Page) Choice(ctx context.Context, dropdown cdp.Element, wanted string) (Choice, error) {
+	return look[Choice](ctx, p, dropdown.Document, "choice", dropdown.ID, wanted)
+}
+
+// ConfirmChoice fails if a click on an option evidently chose nothing.
+func (p *Page) ConfirmChoice(ctx context.Context, dropdown, option cdp.Element) error {
+	return dropdown.Document.Call(ctx, nil, "confirmChoice", dropdown.ID, option.ID)
+}

@@ -1,0 +1,106 @@
+// Package a11y is the tree: it reads a page as lines with roles, names and refs, finds the elements that
+// targets mean, and says how two views differ. The walking is done by the page/*.js modules.
+package a11y
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"maps"
+
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// Scripts holds this package's modules for the isolated world.
+//
+//go:embed page/*.js
+var Scripts embed.FS
+
+// Judge says why a document may not be read, if it may not.
+type Judge func(context.Context, *cdp.Document) error
+
+// Page reads one tab for one caller. It passes each document to its judge before it looks inside.
+// It is not safe for concurrent use.
+type Page struct {
+	tab   *cdp.Tab
+	refs  *Refs
+	judge Judge
+	// seen is the view that the caller was last given.
+	seen *View
+	// listened holds, for each document, the nodes with listeners that its script has been told of.
+	listened map[*cdp.Document]map[cdp.NodeID]bool
+}
+
+// NewPage returns a reader for a tab.
+func NewPage(tab *cdp.Tab, refs *Refs, judge Judge) *Page {
+	return &Page{tab: tab, refs: refs, judge: judge, listened: map[*cdp.Document]map[cdp.NodeID]bool{}}
+}
+
+// Main returns the tab's document once it has loaded and passed the judge.
+func (p *Page) Main(ctx context.Context) (*cdp.Document, error) {
+	main, err := p.tab.Main(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, isKnown := p.listened[main]; !isKnown {
+		maps.DeleteFunc(p.listened, func(document *cdp.Document, _ map[cdp.NodeID]bool) bool { return document.IsGone() })
+		p.refs.forgetGone()
+	}
+	return main, p.admit(ctx, main)
+}
+
+func (p *Page) admit(ctx context.Context, document *cdp.Document) error {
+	if err := p.judge(ctx, document); err != nil {
+		return err
+	}
+	if document.IsErrorPage() {
+		return fault.New(fault.NavigationFailed, "the page failed to load. Reload it, or navigate elsewhere.").Quoting(document.URL())
+	}
+	return nil
+}
+
+// onMain runs a read, again if the page navigates under it.
+func onMain[T any](ctx context.Context, p *Page, read func(*cdp.Document) (T, error)) (result T, err error) {
+	for range 4 {
+		var main *cdp.Document
+		if main, err = p.Main(ctx); err == nil {
+			result, err = read(main)
+		}
+		if !errors.Is(err, cdp.ErrDocumentGone) || (main != nil && !main.IsGone() && p.isSteady(ctx, main)) {
+			break
+		}
+	}
+	return result, err
+}
+
+func (p *Page) isSteady(ctx context.Context, main *cdp.Document) bool {
+	now, err := p.tab.Main(ctx)
+	return err != nil || now == main
+}
+
+// inFrame runs a read in the document of a frame element, if that may be read.
+func (p *Page) inFrame(ctx context.Context, frames map[int]*cdp.Document, id int, read func(context.Context, *cdp.Document) error) error {
+	child := frames[id]
+	if child == nil {
+		return cdp.ErrDocumentGone
+	}
+	ctx, cancel := child.Patience(ctx)
+	defer cancel()
+	if err := p.admit(ctx, child); err != nil {
+		return err
+	}
+	return read(ctx, child)
+}
+
+// framesOf returns a function that looks up a document's frames once, and only if they are needed.
+func framesOf(ctx context.Context, document *cdp.Document) func() map[int]*cdp.Document {
+	var frames map[int]*cdp.Document
+	return func() map[int]*cdp.Document {
+		if frames == nil {
+			// If the document itself is failing, each frame is reported as unread.
+			frames, _ = document.Frames(ctx)
+		}
+		return frames
+	}
+}

@@ -1,0 +1,88 @@
+// What the guards need to know about an element or a page, by structure alone.
+import { CONTROLS, frameContentArea } from "../../cdp/page/aim.js";
+import { refreshConcealed, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
+import { attr, elementAt, focusedElement, is, isFrame, isRendered, lineage, nearest, tagOf } from "../../cdp/page/dom.js";
+import { isEditable } from "../../cdp/page/fields.js";
+import { elementOf, idOf, liveElement, Refusal } from "../../cdp/page/ids.js";
+import { refreshSurvey } from "../../cdp/page/survey.js";
+import { standaloneLine } from "./line.js";
+import { consider, looking } from "./probe.js";
+import { nameOf, roleOf } from "./roles.js";
+import { isShown, shownRoots } from "./shown.js";
+
+/** @param {number} id */
+export function facts(id) {
+  return looking(() => {
+    const target = elementOf(id);
+    const label = lineage(target).find((at) => at instanceof HTMLLabelElement);
+    const element = nearest(target, CONTROLS) ?? label?.control ?? target;
+    const link = nearest(target, "a[href], area[href]");
+    const { form } = /** @type {HTMLButtonElement} */ (is(element, "button, input, select, textarea") ? element : {});
+    const role = roleOf(element);
+    const select = /** @type {HTMLSelectElement | undefined} */ (nearest(element, "select"));
+    const submits = !!form && is(element, "[type=submit], [type=image], button:not([type=button], [type=reset])");
+    const discloses = is(element, "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false])");
+    return {
+      role,
+      name: nameOf(element),
+      tag: tagOf(element),
+      type: element instanceof HTMLInputElement ? element.type : "",
+      select: select ? idOf(select) : 0,
+      dropdown: select && !select.multiple && select.size < 2 && getComputedStyle(select).appearance !== "base-select" ? idOf(select) : 0,
+      chooses: !link && !submits && !is(element, "[type=checkbox], [type=radio]") && (role !== "button" || discloses),
+      sensitive: sensitiveKind(element),
+      editable: lineage(element).some(isEditable),
+      link: link ? (URL.parse(attr(link, "href") ?? "", document.baseURI)?.href ?? "") : "",
+      downloads: !!link && attr(link, "download") !== null,
+      submits,
+      discloses,
+      searches: role === "searchbox" || !!nearest(element, "search, [role=search]"),
+    };
+  });
+}
+
+/** @param {number[]} ids */
+export function describe(ids) {
+  return looking(() => ids.map((id) => (liveElement(id) ? standaloneLine(elementOf(id)) : { name: "" })));
+}
+
+/** The kind of sensitive field that the page shows, if any: what marks a sign-in or payment page. */
+export function sensitiveFieldShown() {
+  refreshSurvey();
+  refreshConcealed();
+  return sensitiveFields.filter(isRendered).map(sensitiveKind).find((kind) => kind !== "secret") ?? "";
+}
+
+/** The element that has the focus. It may prove to be the host of a closed root. */
+export function focusHolder() {
+  return looking(() => {
+    const element = focusedElement() ?? document.documentElement;
+    consider(element);
+    return { id: idOf(element), isFrame: isFrame(element) };
+  });
+}
+
+/**
+ * The element at a point. For a frame, also where in it the point lies, as fractions.
+ * @param {number} x
+ * @param {number} y
+ * @param {boolean} asFractions
+ */
+export function elementAtPoint(x, y, asFractions) {
+  return looking(() => {
+    const [atX, atY] = asFractions ? [x * innerWidth, y * innerHeight] : [x, y];
+    const element = elementAt(atX, atY);
+    if (!element) throw new Refusal("bad_input", `the point is outside the viewport, which is ${innerWidth} by ${innerHeight}.`);
+    consider(element);
+    if (!isFrame(element)) return { id: idOf(element) };
+    const { left, top, right, bottom } = frameContentArea(element);
+    return { id: idOf(element), isFrame: true, x: (atX - left) / (right - left), y: (atY - top) / (bottom - top) };
+  });
+}
+
+/** @param {number} id */
+export function isStillShown(id) {
+  refreshSurvey();
+  const element = liveElement(id);
+  return !!element && isShown(element, shownRoots());
+}

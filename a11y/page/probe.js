@@ -1,0 +1,116 @@
+// Script can't see closed shadow roots or the page's event listeners. A look notes the elements that
+// it is unsure of, and the Go side asks Chrome about them and, if that brings news, looks again.
+import { refreshConcealed } from "../../cdp/page/conceal.js";
+import { attr, lineage, shadowOf, tagOf } from "../../cdp/page/dom.js";
+import { adoptRoot, customElementsSeen, forgetSurvey, queryAll, refreshSurvey } from "../../cdp/page/survey.js";
+
+const BLOCK_HOSTS = new Set("article aside blockquote body div footer header main nav section".split(" "));
+const TEXT_HOSTS = new Set("span p h1 h2 h3 h4 h5 h6".split(" "));
+// Each costs about 30 µs. Past this many, only the elements that look like hosts are asked about.
+const MOST_UNSUSPECTED_HOSTS = 400;
+
+/** @type {WeakSet<Element>} */
+let probed = new WeakSet();
+/** @type {Set<Element>} */
+const unprobed = new Set();
+/** @type {Element[]} */
+let offered = [];
+/** @type {WeakMap<Element, string>} "click", "hover" or "drop" */
+export const listening = new WeakMap();
+
+/** @type {Map<Element, {role: string, name: string}>} For a page that hides Chrome's role and name functions. */
+export const toldSemantics = new Map();
+/** @type {Set<Element>} */
+export const untoldSemantics = new Set();
+
+/** @param {Element} element */
+export function consider(element) {
+  if (!probed.has(element)) unprobed.add(element);
+}
+
+/**
+ * Runs one look at the page.
+ * @template T
+ * @param {() => T} look
+ * @returns {{value: T, probe: boolean, semantics: boolean}}
+ */
+export function looking(look) {
+  refreshSurvey();
+  refreshConcealed();
+  for (const element of customElementsSeen) consider(element);
+  const value = look();
+  if (!untoldSemantics.size) toldSemantics.clear();
+  return { value, probe: unprobed.size > 0, semantics: untoldSemantics.size > 0 };
+}
+
+/**
+ * Doubts what earlier probes found: roots and listeners appear without any mutation.
+ * @param {boolean} wholePage Also asks about every element now, so that a long walk runs only once.
+ */
+export function doubt(wholePage) {
+  probed = new WeakSet();
+  if (wholePage) forgetSurvey();
+  return looking(() => {
+    for (const element of wholePage ? queryAll("body, body *, :host *") : []) unprobed.add(element);
+  });
+}
+
+/** @param {Element} element */
+function looksLikeHost(element) {
+  const child = element.firstElementChild;
+  return tagOf(element).includes("-") || (child ? !child.checkVisibility() : !element.textContent?.trim());
+}
+
+/** The innermost element around all that are in doubt, then those that may hide a closed root. */
+export function probeSubjects() {
+  const elements = [...unprobed].filter((element) => element.isConnected);
+  unprobed.clear();
+  for (const element of elements) probed.add(element);
+  let around = elements.length < 100 ? lineage(elements[0] ?? null) : [];
+  for (const element of around.length ? elements : []) {
+    const line = new Set(lineage(element));
+    around = around.filter((at) => line.has(at));
+  }
+  const blocks = new Set(elements.filter((element) => BLOCK_HOSTS.has(tagOf(element))));
+  const hosts = elements.filter((element) => {
+    const tag = tagOf(element);
+    if (blocks.has(element) && blocks.size <= MOST_UNSUSPECTED_HOSTS) return true;
+    return (blocks.has(element) || TEXT_HOSTS.has(tag) || tag.includes("-")) && looksLikeHost(element);
+  });
+  // A slot's subtree, as Chrome walks it, lacks what is slotted into it.
+  const holder = around.find((at) => at.getRootNode() === document) ?? document.documentElement;
+  return [holder, ...hosts.filter((host) => !shadowOf(host))];
+}
+
+/** @param {ShadowRoot} root */
+export function adoptClosedRoot(root) {
+  adoptRoot(root);
+  for (const element of root.querySelectorAll("*")) unprobed.add(element);
+}
+
+/**
+ * The elements that could be the ones Chrome reported listeners on.
+ * @param {{tag: string, class: string}[]} kinds
+ */
+export function listenerCandidates(kinds) {
+  const wanted = new Set(kinds.map((kind) => `${kind.tag} ${kind.class}`));
+  const tags = new Set(kinds.map(({ tag }) => CSS.escape(tag)));
+  offered = queryAll([...tags].join()).filter((element) => wanted.has(`${tagOf(element)} ${attr(element, "class") ?? ""}`));
+  return offered;
+}
+
+/** @param {string[]} kinds What each of the offered elements listens for. */
+export function markListening(kinds) {
+  for (const [index, element] of offered.splice(0).entries()) if (kinds[index]) listening.set(element, kinds[index]);
+}
+
+export function semanticsSubjects() {
+  offered = [...untoldSemantics];
+  untoldSemantics.clear();
+  return offered;
+}
+
+/** @param {{role: string, name: string}[]} answers */
+export function tellSemantics(answers) {
+  for (const [index, element] of offered.splice(0).entries()) toldSemantics.set(element, answers[index]);
+}

@@ -1,0 +1,93 @@
+// Chrome's own roles and names, with the gaps filled where it has only an internal role.
+import { conceal, sensitiveFields } from "../../cdp/page/conceal.js";
+import { attr, isFrame, isRendered, squash, tagOf } from "../../cdp/page/dom.js";
+import { isEditable } from "../../cdp/page/fields.js";
+import { toldSemantics, untoldSemantics } from "./probe.js";
+
+/** @type {(list: string) => Set<string>} */
+export const setOf = (list) => new Set(list.split(" "));
+
+export const OPERABLE_ROLES = setOf(
+  "button link checkbox radio switch textbox searchbox combobox slider spinbutton tab menuitem menuitemcheckbox menuitemradio option treeitem canvas video audio",
+);
+export const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
+/** Asking Chrome about these would only tell us that they are text or plain boxes. */
+const ROLELESS_TAGS = setOf(
+  "div span p code pre em strong b i u s small sub sup br dl dt dd thead tbody tfoot abbr cite kbd samp var time mark slot body html path g",
+);
+const ROLES_CHROME_WITHHOLDS = new Map([
+  ["summary", "button"],
+  ["canvas", "canvas"],
+  ["video", "video"],
+  ["audio", "audio"],
+  ["option", "option"],
+  ["table", "table"],
+  ["tr", "row"],
+  ["td", "cell"],
+  ["th", "cell"],
+]);
+
+// These exist only while the script is first evaluated, and an element with the same id hides them.
+const chromeRole = typeof getAccessibleRole === "function" ? getAccessibleRole : undefined;
+const chromeName = typeof getAccessibleName === "function" ? getAccessibleName : undefined;
+
+/**
+ * @param {Element} element
+ * @param {"role" | "name"} what
+ * @returns {string}
+ */
+function askChrome(element, what) {
+  if (chromeRole && chromeName) return (what === "role" ? chromeRole : chromeName)(element) ?? "";
+  const told = toldSemantics.get(element);
+  if (!told) untoldSemantics.add(element);
+  return told?.[what] ?? "";
+}
+
+/**
+ * The control that a label stands for, because the control itself isn't drawn.
+ * @param {Element} element
+ */
+export function hiddenControlOf(element) {
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  return control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type) && !isRendered(control) ? control : undefined;
+}
+
+/**
+ * The role, or "" for a plain box.
+ * @param {Element} element
+ */
+export function roleOf(element) {
+  const tag = tagOf(element);
+  const declared = attr(element, "role");
+  const editable = tag === "body" || attr(element, "contenteditable") !== null;
+  if (!declared && !editable && ROLELESS_TAGS.has(tag)) return "";
+  if (isFrame(element)) return "iframe";
+  const standsFor = hiddenControlOf(element);
+  if (standsFor) return standsFor.type === "file" ? "button" : standsFor.type;
+  const role = askChrome(element, "role");
+  if (role && role !== "generic" && role !== "none" && !(editable && !declared)) return role;
+  if (isEditable(element)) return "textbox";
+  return declared ? "" : (ROLES_CHROME_WITHHOLDS.get(tag) ?? "");
+}
+
+/**
+ * The sensitive values that Chrome may have worked into an element's name.
+ * @param {Element} element
+ */
+function embeddedValues(element) {
+  const { ariaLabelledByElements, labels } = /** @type {HTMLInputElement} */ (element);
+  const sources = [element, ...(ariaLabelledByElements ?? []), ...(labels instanceof NodeList ? labels : [])];
+  const embedded = sensitiveFields.filter((field) => field !== element && sources.some((source) => source.contains(field)));
+  return embedded.flatMap(({ value }) => [value, "•".repeat(value.length)]);
+}
+
+/** @param {Element} element */
+export function nameOf(element) {
+  let name = hiddenControlOf(element) ? /** @type {HTMLElement} */ (element).innerText : askChrome(element, "name");
+  // Chrome appends the chosen file, which is the input's value and not its name.
+  if (element instanceof HTMLInputElement && element.type === "file") name = name.replace(/: [^:]*$/, "");
+  if (!name && isEditable(element)) name = attr(element, "data-placeholder") ?? "";
+  if (sensitiveFields.length) name = conceal(name, embeddedValues(element));
+  // Icon fonts put private-use characters into names, which nobody can read or type.
+  return conceal(squash(name.replace(/\p{Co}/gu, "")));
+}

@@ -1,0 +1,139 @@
+package a11y
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tabwarden/tabwarden/cdp"
+)
+
+// mostProbes bounds the rounds of one look. Each round enters one more level of closed shadow roots.
+const mostProbes = 8
+
+// look runs a script that looks at a document. Where it was unsure of something that only Chrome can
+// tell, it is told, and run again; see page/probe.js.
+func look[T any](ctx context.Context, p *Page, document *cdp.Document, function string, args ...any) (T, error) {
+	for round := 0; ; round++ {
+		var answer struct {
+			Value     T    `json:"value"`
+			Probe     bool `json:"probe"`
+			Semantics bool `json:"semantics"`
+		}
+		err := document.Call(ctx, &answer, function, args...)
+		if err != nil || round == mostProbes {
+			return answer.Value, err
+		}
+		hasNews := answer.Semantics
+		if answer.Semantics {
+			err = tellSemantics(ctx, document)
+		} else if answer.Probe {
+			hasNews, err = p.probe(ctx, document)
+		}
+		if err != nil || !hasNews {
+			return answer.Value, err
+		}
+	}
+}
+
+// doubt makes the next look ask Chrome afresh, and with wholePage asks about all of the document now.
+func (p *Page) doubt(ctx context.Context, document *cdp.Document, wholePage bool) error {
+	if !wholePage {
+		document.Tell("doubt", false)
+		return nil
+	}
+	err := document.Call(ctx, nil, "doubt", true)
+	for hasNews, round := true, 0; err == nil && hasNews && round < mostProbes; round++ {
+		hasNews, err = p.probe(ctx, document)
+	}
+	return err
+}
+
+func tellSemantics(ctx context.Context, document *cdp.Document) error {
+	nodes, err := document.Nodes(ctx, "semanticsSubjects")
+	if err != nil {
+		return err
+	}
+	ids := make([]cdp.NodeID, len(nodes))
+	for i, node := range nodes {
+		ids[i] = node.ID
+	}
+	semantics, err := document.SemanticsOf(ctx, ids)
+	if err != nil {
+		return err
+	}
+	return document.Call(ctx, nil, "tellSemantics", semantics)
+}
+
+// probe looks for closed shadow roots and listeners where the script is in doubt, and reports whether it found new ones.
+func (p *Page) probe(ctx context.Context, document *cdp.Document) (hasNews bool, err error) {
+	subjects, err := document.Nodes(ctx, "probeSubjects")
+	if err != nil || len(subjects) == 0 {
+		return false, err
+	}
+	for _, host := range subjects[1:] {
+		if host.ClosedRoot != 0 {
+			hasNews = true
+			err = errors.Join(err, document.CallWithNode(ctx, nil, "adoptClosedRoot", host.ClosedRoot))
+		}
+	}
+	foundListeners, listenersErr := p.probeListeners(ctx, document, subjects[0].ID)
+	// A node may be collected between two of these steps, which loses nothing.
+	if err = errors.Join(err, listenersErr); errors.Is(err, cdp.ErrDocumentGone) && !document.IsGone() {
+		err = nil
+	}
+	return hasNews || foundListeners, err
+}
+
+// affordances lists, by precedence, the events whose listeners make an element something to operate.
+var affordances = []struct {
+	name   string
+	events []string
+}{
+	{"drop", []string{"drop"}},
+	{"click", []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}},
+	{"hover", []string{"mouseenter", "mouseover", "pointerenter"}},
+}
+
+func affordanceOf(events []string) string {
+	for _, affordance := range affordances {
+		if slices.ContainsFunc(events, func(event string) bool { return slices.Contains(affordance.events, event) }) {
+			return affordance.name
+		}
+	}
+	return ""
+}
+
+// operableAnyway are the tags whose listeners tell nothing new. A document has no tag.
+var operableAnyway = []string{"", "html", "body", "button", "input", "select", "textarea", "option", "summary", "form"}
+
+func (p *Page) probeListeners(ctx context.Context, document *cdp.Document, within cdp.NodeID) (bool, error) {
+	listeners, err := document.Listeners(ctx, within)
+	if err != nil {
+		return false, err
+	}
+	if p.listened[document] == nil {
+		p.listened[document] = map[cdp.NodeID]bool{}
+	}
+	var fresh []cdp.NodeID
+	for node, events := range listeners {
+		if !p.listened[document][node] && affordanceOf(events) != "" {
+			p.listened[document][node] = true
+			fresh = append(fresh, node)
+		}
+	}
+	markups, err := document.Markups(ctx, fresh)
+	markups = slices.DeleteFunc(markups, func(markup cdp.Markup) bool { return slices.Contains(operableAnyway, markup.Tag) })
+	if err != nil || len(markups) == 0 {
+		return false, err
+	}
+	candidates, err := document.Nodes(ctx, "listenerCandidates", markups)
+	if err != nil {
+		return false, err
+	}
+	kinds := make([]string, len(candidates))
+	for i, candidate := range candidates {
+		kinds[i] = affordanceOf(listeners[candidate.ID])
+	}
+	return slices.ContainsFunc(kinds, func(kind string) bool { return kind != "" }), document.Call(ctx, nil, "markListening", kinds)
+}

@@ -1,0 +1,125 @@
+package actions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tabwarden/tabwarden/a11y"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/guards"
+)
+
+// call is one tool call on its way through the pipeline. The steps of browser_steps share one.
+type call struct {
+	session *Session
+	visit   *guards.Visit
+	// defaultTab is the tab of a browser_steps call, for steps that name none.
+	defaultTab string
+
+	// notes are our own words, and content is the page's.
+	notes, content []string
+	images         [][]byte
+	// done says what was done, once that is known to be so.
+	done string
+	// touched are the tabs whose changes have yet to be reported.
+	touched []*touchedTab
+	// used is the tab that was last used.
+	used *guards.Handle
+	// cursor continues the result, where that isn't a matter of cutting text.
+	cursor string
+	// resumed is a later part of an earlier result, and replaces all of the above.
+	resumed *remainder
+}
+
+type touchedTab struct {
+	*guards.Handle
+	outcomes []*cdp.Outcome
+}
+
+// onTab is part of the input of every page tool.
+type onTab struct {
+	Tab string `arg:"tab"`
+}
+
+// paged is part of the input of the tools whose results are often cut.
+type paged struct {
+	Cursor string `arg:"cursor"`
+}
+
+func (c *call) tabName(in onTab) string {
+	if in.Tab == "" {
+		return c.defaultTab
+	}
+	return in.Tab
+}
+
+func (c *call) tab(ctx context.Context, in onTab) (*guards.Handle, error) {
+	tab, err := c.visit.Tab(ctx, c.tabName(in))
+	c.used = tab
+	return tab, err
+}
+
+// element returns a tab and the element that an optional target means in it.
+func (c *call) element(ctx context.Context, in onTab, target *a11y.Target) (*guards.Handle, *cdp.Element, error) {
+	tab, err := c.tab(ctx, in)
+	if err != nil || target == nil {
+		return tab, nil, err
+	}
+	element, err := tab.Resolve(ctx, *target)
+	return tab, &element, err
+}
+
+// pin returns a tab and a pin on the element that a target means in it.
+func (c *call) pin(ctx context.Context, in onTab, target a11y.Target) (*guards.Handle, guards.Pin, error) {
+	tab, err := c.tab(ctx, in)
+	if err != nil {
+		return nil, guards.Pin{}, err
+	}
+	pin, err := tab.PinTarget(ctx, target)
+	return tab, pin, err
+}
+
+func (c *call) note(format string, args ...any) {
+	c.notes = append(c.notes, fmt.Sprintf(format, args...))
+}
+
+// show adds text from a page or, if there is none, a note that says so.
+func (c *call) show(pageText, ifEmpty string) {
+	if pageText != "" {
+		c.content = append(c.content, pageText)
+	} else if ifEmpty != "" {
+		c.note("%s", ifEmpty)
+	}
+}
+
+// touch marks a tab as one whose changes the result must show.
+func (c *call) touch(tab *guards.Handle) *touchedTab {
+	i := slices.IndexFunc(c.touched, func(each *touchedTab) bool { return each.Handle == tab })
+	if i < 0 {
+		i, c.touched = len(c.touched), append(c.touched, &touchedTab{Handle: tab})
+	}
+	return c.touched[i]
+}
+
+// apply makes a change, and keeps what it led to for the report. done words its success.
+func (c *call) apply(ctx context.Context, tab *guards.Handle, done string, change guards.Change, act func(*cdp.Action) error) error {
+	outcome, err := tab.Apply(ctx, change, act)
+	if outcome == nil {
+		return err
+	}
+	if err == nil && outcome.LoadError != "" {
+		return loadFailure(outcome.LoadError)
+	}
+	if err == nil || outcome.SentInput {
+		touched := c.touch(tab)
+		touched.outcomes = append(touched.outcomes, outcome)
+	}
+	c.done = done
+	return err
+}
+
+// on describes a change to one element.
+func on(verb guards.Verb, pin guards.Pin) guards.Change {
+	return guards.Change{Verb: verb, Pins: []guards.Pin{pin}}
+}

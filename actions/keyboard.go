@@ -1,0 +1,161 @@
+package actions
+
+import (
+	"context"
+
+	"github.com/tabwarden/tabwarden/a11y"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+const mostKeys = 200
+
+type typeInput struct {
+	Target a11y.Target `arg:"target,required"`
+	Text   *string     `arg:"text"`
+	Secret string      `arg:"secret" about:"In place of text: the name of a configured secret"`
+	Submit bool        `arg:"submit" about:"Then press Enter"`
+	Append bool        `arg:"append"`
+	onTab
+}
+
+func (in *typeInput) validate() error {
+	return exactlyOne("text and secret", in.Text != nil && (*in.Text != "" || in.Secret == ""), in.Secret != "")
+}
+
+func typeTool() *Tool {
+	return define(Tool{
+		Name: "type", Capability: guards.Actions, Effect: Changes,
+		Description: "Replace the text of a field or editor. Also sets date (2026-03-31), time, range and colour inputs.",
+	}, func(ctx context.Context, c *call, in *typeInput) error {
+		tab, element, err := c.element(ctx, in.onTab, &in.Target)
+		if err != nil {
+			return err
+		}
+		typing := cdp.Typing{Append: in.Append, Submit: in.Submit}
+		if in.Text != nil {
+			typing.Text = *in.Text
+		}
+		return c.typeInto(ctx, tab, *element, typing, in.Secret)
+	})
+}
+
+func (c *call) typeInto(ctx context.Context, tab *guards.Handle, element cdp.Element, typing cdp.Typing, secret string) error {
+	field, err := element.Field(ctx)
+	if err != nil {
+		return err
+	}
+	pin, err := tab.Pin(ctx, field.Element)
+	if err != nil {
+		return err
+	}
+	if typing.IsSecret = secret != ""; typing.IsSecret {
+		if typing.Text, err = tab.Secret(secret, pin); err != nil {
+			return err
+		}
+	}
+	change := on(guards.Type, pin)
+	change.IsSecret, change.Submits = typing.IsSecret, typing.Submit
+	return c.apply(ctx, tab, "Typed.", change, func(a *cdp.Action) error { return a.Type(ctx, field, typing) })
+}
+
+type pressInput struct {
+	Keys   string       `arg:"keys,required" about:"\"Enter\", \"Control+a Delete\""`
+	Target *a11y.Target `arg:"target" about:"Focused first"`
+	onTab
+
+	chords []cdp.Chord
+}
+
+func (in *pressInput) validate() (err error) {
+	if in.chords, err = cdp.ParseChords(in.Keys); len(in.chords) > mostKeys {
+		return fault.New(fault.TooLarge, "a call presses %d keys at most. To enter text, use browser_type.", mostKeys)
+	}
+	return err
+}
+
+func pressTool() *Tool {
+	return define(Tool{
+		Name: "press", Capability: guards.Actions, Effect: Changes,
+		Description: "Press keys, one after another.",
+	}, func(ctx context.Context, c *call, in *pressInput) error {
+		tab, element, err := c.element(ctx, in.onTab, in.Target)
+		if err != nil {
+			return err
+		}
+		var focus cdp.Element
+		// Each key is judged by where the one before it left the focus.
+		for i, chord := range in.chords {
+			if focus, err = c.press(ctx, tab, element, chord); err != nil {
+				return err
+			}
+			if element = nil; i < len(in.chords)-1 && tab.Dialog() != nil {
+				return fault.New(fault.DialogOpen, "key %d opened a dialog, so the rest weren't pressed.", i+1)
+			}
+		}
+		if now, err := tab.Focused(ctx); err == nil && now != focus && now.Document == tab.Document() {
+			line, _ := tab.Describe(ctx, now)
+			c.show("focus: "+line, "")
+		}
+		return nil
+	})
+}
+
+// press presses one chord on an element or, given none, on what has the focus. It returns that element.
+func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Element, chord cdp.Chord) (element cdp.Element, err error) {
+	if target != nil {
+		element = *target
+		// A wrapper hands the focus to its field, and that is what the guards must see.
+		if field, err := element.Field(ctx); err == nil {
+			element = field.Element
+		}
+	} else if element, err = tab.Focused(ctx); err != nil {
+		return element, err
+	}
+	pin, err := tab.Pin(ctx, element)
+	if err != nil {
+		return element, err
+	}
+	change := on(guards.Press, pin)
+	change.Key = chord
+	return element, c.apply(ctx, tab, "Pressed.", change, func(a *cdp.Action) error {
+		if target != nil {
+			if err := a.Focus(ctx, element); err != nil {
+				return err
+			}
+		}
+		return a.Press(ctx, element.Document, chord)
+	})
+}
+
+type dialogInput struct {
+	Accept bool    `arg:"accept,required"`
+	Text   *string `arg:"text" about:"For a prompt"`
+	onTab
+}
+
+func dialogTool() *Tool {
+	return define(Tool{
+		Name: "dialog", Capability: guards.Actions, Effect: Changes,
+		Description: "Accept or dismiss the open alert, confirm or prompt.",
+	}, func(ctx context.Context, c *call, in *dialogInput) error {
+		tab, err := c.tab(ctx, in.onTab)
+		if err != nil {
+			return err
+		}
+		dialog := tab.Dialog()
+		if dialog == nil {
+			return fault.New(fault.NotFound, "no alert, confirm or prompt is open. A dialog in the tree is part of the page: click its buttons.")
+		}
+		text, done := dialog.Default, "Dismissed."
+		if in.Text != nil {
+			text = *in.Text
+		}
+		if in.Accept {
+			done = "Accepted."
+		}
+		change := guards.Change{Verb: guards.Answer, Dialog: dialog}
+		return c.apply(ctx, tab, done, change, func(a *cdp.Action) error { return a.Answer(ctx, dialog, in.Accept, text) })
+	})
+}

@@ -1,0 +1,166 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/a11y"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+const (
+	mostRemarksOfAKind = 5
+	longestRemark      = 300
+)
+
+// report adds what the call's actions led to, and returns the call's failure, if any.
+func (c *call) report(ctx context.Context, failure error) error {
+	if errors.Is(context.Cause(ctx), errCallTimeout) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), reportLimit)
+		defer cancel()
+	}
+	if failure == nil && c.done != "" {
+		c.notes = slices.Insert(c.notes, 0, c.done)
+	}
+	for _, tab := range c.touched {
+		if len(c.touched) > 1 {
+			c.show("tab: "+tab.Name(), "")
+		}
+		if err := c.reportTab(ctx, tab, failure == nil); failure == nil && err != nil {
+			failure = afterwards(c.done, err)
+		}
+	}
+	if len(c.touched) == 0 && c.used != nil && fault.Is(failure, fault.DialogOpen) {
+		c.show(c.dialogLine(c.used.Dialog()), "")
+	}
+	return failure
+}
+
+// afterwards makes plain that an action ran, though the page then couldn't be read.
+func afterwards(done string, err error) error {
+	failure, ok := errors.AsType[*fault.Error](err)
+	if !ok || done == "" {
+		return err
+	}
+	return fault.New(failure.Code, "%s This was after the action had run, so don't repeat it.", failure.Message).Quoting(failure.Quote)
+}
+
+func (c *call) reportTab(ctx context.Context, tab *touchedTab, succeeded bool) error {
+	events := c.events(tab)
+	c.show(strings.Join(events, "\n"), "")
+	if err := tab.Ended(); err != nil {
+		if !fault.Is(err, fault.NotFound) {
+			return err
+		}
+		c.note("The tab closed.")
+		return nil
+	}
+	changes, err := tab.Changes(ctx)
+	if dialog := tab.Dialog(); dialog != nil {
+		c.note("A dialog is now holding the page. Answer it with browser_dialog.")
+		c.show(c.dialogLine(dialog), "")
+		return nil
+	}
+	if changes == "" && len(events) == 0 && succeeded && err == nil {
+		c.note("Nothing in view changed.")
+	}
+	c.show(changes, "")
+	return err
+}
+
+func (c *call) dialogLine(dialog *cdp.Dialog) string {
+	switch {
+	case dialog == nil:
+		return ""
+	case dialog.Source.URL != "about:blank" && !c.visit.MayHear(dialog.Source):
+		return "dialog: " + dialog.Kind + " (from a frame that isn't granted)"
+	case dialog.Kind == "beforeunload":
+		return "dialog: beforeunload (accept to leave the page)"
+	case dialog.Default != "":
+		return fmt.Sprintf("dialog: %s %s default=%s", dialog.Kind, a11y.Quote(dialog.Message), a11y.Quote(dialog.Default))
+	}
+	return "dialog: " + dialog.Kind + " " + a11y.Quote(dialog.Message)
+}
+
+// events returns a line for each thing that happened besides changes to the tree.
+func (c *call) events(tab *touchedTab) (lines []string) {
+	var all cdp.Outcome
+	for _, outcome := range tab.outcomes {
+		all.Popups = append(all.Popups, outcome.Popups...)
+		all.Errors = append(all.Errors, outcome.Errors...)
+		all.Failures = append(all.Failures, outcome.Failures...)
+		all.Fleeting = append(all.Fleeting, outcome.Fleeting...)
+		all.UnderWay = outcome.UnderWay
+		if outcome.OpenedChooser {
+			c.note("That opens a file chooser. Give it files with browser_upload on the same target.")
+		}
+	}
+	for _, popup := range all.Popups {
+		lines = append(lines, "popup: "+tabLine(c.visit.PopupInfo(popup)))
+		if dialog := c.dialogLine(popup.Dialog()); dialog != "" {
+			lines = append(lines, "  "+dialog)
+		}
+	}
+	for _, download := range tab.TakeDownloads() {
+		switch {
+		case !download.IsOver:
+			lines = append(lines, "still under way: download of "+a11y.Quote(download.Name))
+		case download.Err != nil:
+			lines = append(lines, fmt.Sprintf("failed: download of %s: %v", a11y.Quote(download.Name), download.Err))
+		default:
+			lines = append(lines, "download: "+download.Path)
+		}
+	}
+	lines = append(lines, c.remarks("error:", all.Errors)...)
+	lines = append(lines, c.remarks("failed:", all.Failures)...)
+	lines = append(lines, c.remarks("shown briefly:", all.Fleeting)...)
+	return append(lines, c.remarks("still under way:", all.UnderWay)...)
+}
+
+// remarks returns a line for each remark from a document that may be read, with repeats folded.
+func (c *call) remarks(label string, remarks []cdp.Remark) (lines []string) {
+	counts := map[string]int{}
+	for _, remark := range remarks {
+		if !c.visit.MayHear(remark.Source) {
+			continue
+		}
+		text := strings.Join(strings.Fields(c.session.guard.Redactor.Log(remark.Text)), " ")
+		if len(text) > longestRemark {
+			text = strings.ToValidUTF8(text[:longestRemark], "") + "…"
+		}
+		if counts[text]++; counts[text] == 1 {
+			lines = append(lines, text)
+		}
+	}
+	more := len(lines) - mostRemarksOfAKind
+	lines = lines[:min(len(lines), mostRemarksOfAKind)]
+	for i, text := range lines {
+		if lines[i] = label + " " + text; counts[text] > 1 {
+			lines[i] += fmt.Sprintf(" (%d times)", counts[text])
+		}
+	}
+	if more > 0 {
+		lines = append(lines, fmt.Sprintf("%s %d more", label, more))
+	}
+	return lines
+}
+
+func tabLine(tab guards.TabInfo) string {
+	words := []string{tab.Name}
+	if tab.IsCurrent {
+		words = append(words, "current")
+	}
+	if tab.IsRefused {
+		return strings.Join(append(words, "(not granted)"), " ")
+	}
+	if tab.Title != "" && !strings.HasSuffix(strings.TrimSuffix(tab.URL, "/"), tab.Title) {
+		words = append(words, a11y.Quote(tab.Title))
+	}
+	return strings.Join(append(words, tab.URL), " ")
+}

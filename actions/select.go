@@ -1,0 +1,79 @@
+package actions
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/a11y"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+type selectInput struct {
+	Target a11y.Target `arg:"target,required"`
+	Values []string    `arg:"values,required" about:"Labels or values"`
+	onTab
+}
+
+func selectTool() *Tool {
+	return define(Tool{
+		Name: "select", Capability: guards.Actions, Effect: Changes,
+		Description: "Choose options of a native or custom dropdown or list.",
+	}, func(ctx context.Context, c *call, in *selectInput) error {
+		tab, pin, err := c.pin(ctx, in.onTab, in.Target)
+		if err != nil {
+			return err
+		}
+		if pin.Select != 0 {
+			native := cdp.Element{Document: pin.Document, ID: pin.Select}
+			return c.apply(ctx, tab, "Selected.", on(guards.Select, pin), func(a *cdp.Action) error { return a.Select(ctx, native, in.Values) })
+		}
+		for _, value := range in.Values {
+			if err := c.selectCustom(ctx, tab, pin, value); err != nil {
+				return err
+			}
+		}
+		c.done = "Selected."
+		return nil
+	})
+}
+
+// selectCustom works a dropdown that the page draws itself, as a person would: it opens it, looks
+// for the option, types into the search box if that doesn't show it, and clicks it.
+func (c *call) selectCustom(ctx context.Context, tab *guards.Handle, dropdown guards.Pin, value string) error {
+	if !dropdown.Chooses {
+		return fault.New(fault.BadInput, "the element is no dropdown or list. Click it, and then click the option.")
+	}
+	choice, err := tab.Choice(ctx, dropdown.Element, value)
+	if err == nil && !choice.IsOpen {
+		if err = c.click(ctx, tab, dropdown.Element, cdp.PlainPress); err == nil {
+			choice, err = tab.Choice(ctx, dropdown.Element, value)
+		}
+	}
+	if err == nil && choice.Option == 0 && choice.Search != 0 {
+		if err = c.typeInto(ctx, tab, cdp.Element{Document: dropdown.Document, ID: choice.Search}, cdp.Typing{Text: value}, ""); err == nil {
+			choice, err = tab.Choice(ctx, dropdown.Element, value)
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case choice.Option == 0:
+		return fault.New(fault.NotFound, "the dropdown shows no option %s, and was left open.", a11y.Quote(value)).Quoting(strings.Join(choice.Others, "\n"))
+	case choice.IsChosen:
+		// A second click would take it out of a multiple choice again.
+		c.touch(tab)
+		if !dropdown.Discloses {
+			return nil
+		}
+		escape, _ := cdp.ParseChords("Escape")
+		_, err = c.press(ctx, tab, nil, escape[0])
+		return err
+	}
+	option := cdp.Element{Document: dropdown.Document, ID: choice.Option}
+	if err := c.click(ctx, tab, option, cdp.PlainPress); err != nil || tab.Dialog() != nil || option.Document.IsGone() {
+		return err
+	}
+	return tab.ConfirmChoice(ctx, dropdown.Element, option)
+}

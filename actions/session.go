@@ -1,0 +1,111 @@
+package actions
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+const (
+	// callLimit leaves a second of the promised 45 to report what happened.
+	callLimit        = 44 * time.Second
+	reportLimit      = 900 * time.Millisecond
+	largestArguments = 1 << 20
+)
+
+var errCallTimeout = fault.New(fault.Timeout, "the call reached its limit of 45 s. Look at the page to see how far it got.")
+
+// Session is one caller's way to run tools. It is safe for concurrent use.
+type Session struct {
+	guard   *guards.Guard
+	caller  *guards.Caller
+	log     zerolog.Logger
+	cursors cursors
+
+	mu sync.Mutex
+	// lanes holds, for each tab, a channel that is closed when the last call queued for it has ended.
+	lanes map[string]chan struct{}
+}
+
+// NewSession returns a session for a new caller.
+func NewSession(guard *guards.Guard, log zerolog.Logger) *Session {
+	return &Session{guard: guard, caller: guard.NewCaller(), log: log, lanes: map[string]chan struct{}{}}
+}
+
+// Offers reports whether a tool's capability is on.
+func (s *Session) Offers(tool *Tool) bool {
+	return s.guard.Allows(tool.Capability) == nil
+}
+
+// Queue takes a call's place in line and returns the function that runs it, which must be called.
+// Calls on one tab run in the order in which they were queued, and different tabs run in parallel.
+func (s *Session) Queue(name string, arguments Arguments) func(context.Context) Result {
+	var lane string
+	if _ = json.Unmarshal(arguments["tab"], &lane); lane == s.caller.CurrentTab() {
+		lane = ""
+	}
+	finished := make(chan struct{})
+	s.mu.Lock()
+	ahead := s.lanes[lane]
+	s.lanes[lane] = finished
+	s.mu.Unlock()
+
+	return func(ctx context.Context) Result {
+		defer func() { go s.leave(lane, ahead, finished) }()
+		started := time.Now()
+		ctx, cancel := context.WithTimeoutCause(ctx, callLimit, errCallTimeout)
+		defer cancel()
+		if ahead != nil {
+			select {
+			case <-ahead:
+			case <-ctx.Done():
+			}
+		}
+		c := &call{session: s, visit: s.caller.Visit()}
+		defer c.visit.End()
+		result := c.result(c.run(ctx, name, arguments))
+		s.log.Debug().Str("tool", name).Dur("ms", time.Since(started)).Str("failure", string(result.Code)).Msg("call")
+		return result
+	}
+}
+
+// leave lets the next call in a lane go, but not past one that is still ahead of a cancelled call.
+func (s *Session) leave(lane string, ahead, finished chan struct{}) {
+	if ahead != nil {
+		<-ahead
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(finished)
+	if s.lanes[lane] == finished {
+		delete(s.lanes, lane)
+	}
+}
+
+func (c *call) run(ctx context.Context, name string, arguments Arguments) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	size := 0
+	for _, argument := range arguments {
+		size += len(argument)
+	}
+	if size > largestArguments {
+		return fault.New(fault.TooLarge, "the arguments may be 1 MiB at most.")
+	}
+	tool, err := ToolNamed(name)
+	if err != nil {
+		return err
+	}
+	do, err := tool.prepare(arguments)
+	if err != nil {
+		return err
+	}
+	return c.report(ctx, do(ctx, c))
+}

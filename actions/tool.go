@@ -1,0 +1,106 @@
+// Package actions defines every tool once, and runs each call through the same pipeline:
+// validate, resolve and pin, authorize, act once, settle, then redact, cap and label.
+package actions
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/suggest"
+)
+
+// Effect says how much a tool can change.
+type Effect int
+
+// The effects.
+const (
+	// Reads leaves the page as it is.
+	Reads Effect = iota
+	// Moves changes what is shown, and nothing that lasts.
+	Moves
+	// Changes may do anything that a person's click could.
+	Changes
+)
+
+const namePrefix = "browser_"
+
+// Arguments are a call's arguments, still as JSON.
+type Arguments map[string]json.RawMessage
+
+// Tool is one tool. Its schema and its validation both come from its input struct.
+type Tool struct {
+	Name        string
+	Description string
+	Capability  guards.Capability
+	Effect      Effect
+	Schema      *Schema
+
+	// prepare validates arguments, and returns the work that they ask for.
+	prepare func(Arguments) (work, error)
+}
+
+type work func(context.Context, *call) error
+
+// validator is an input with rules beyond the types of its fields.
+type validator interface {
+	validate() error
+}
+
+func define[In any](tool Tool, run func(context.Context, *call, *In) error) *Tool {
+	tool.Name = namePrefix + tool.Name
+	tool.Schema = schemaOf(reflect.TypeFor[In]())
+	tool.prepare = func(arguments Arguments) (work, error) {
+		in := new(In)
+		if err := decodeArguments(arguments, reflect.ValueOf(in).Elem()); err != nil {
+			return nil, err
+		}
+		if checked, ok := any(in).(validator); ok {
+			if err := checked.validate(); err != nil {
+				return nil, err
+			}
+		}
+		return func(ctx context.Context, c *call) error {
+			if err := c.session.guard.Allows(tool.Capability); err != nil {
+				return err
+			}
+			return run(ctx, c, in)
+		}, nil
+	}
+	return &tool
+}
+
+var (
+	allTools     []*Tool
+	defineAllFor sync.Once
+)
+
+// Tools returns every tool, in the order in which they are listed.
+func Tools() []*Tool {
+	defineAllFor.Do(func() {
+		allTools = []*Tool{
+			navigateTool(), treeTool(), readTool(), findTool(), textTool(), outlineTool(), screenshotTool(),
+			clickTool(), typeTool(), selectTool(), pressTool(), hoverTool(), scrollTool(), dragTool(), uploadTool(), dialogTool(),
+			waitTool(), stepsTool(), tabsTool(),
+		}
+	})
+	return allTools
+}
+
+// ToolNamed finds a tool, with or without its prefix.
+func ToolNamed(name string) (*Tool, error) {
+	name = strings.TrimPrefix(name, namePrefix)
+	var names []string
+	for _, tool := range Tools() {
+		names = append(names, strings.TrimPrefix(tool.Name, namePrefix))
+	}
+	if i := slices.Index(names, name); i >= 0 {
+		return Tools()[i], nil
+	}
+	return nil, fault.New(fault.BadInput, "there is no tool %.40q. %s", name, suggest.Hint(name, names))
+}

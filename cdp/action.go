@@ -1,0 +1,398 @@
+package cdp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+const (
+	// settleLimit leaves room for a timer after the slowest request that is waited for.
+	settleLimit = requestPatience + 1500*time.Millisecond
+	mostRemarks = 20
+
+	popupPromise    = "popup"
+	downloadPromise = "download"
+)
+
+// Remark is something that a document did, in words that may be the page's.
+type Remark struct {
+	Source Source
+	Text   string
+}
+
+// Outcome is what an action led to, apart from changes to the tree.
+type Outcome struct {
+	// SentInput says that the page got input, even if the action then failed.
+	SentInput bool
+	// Navigated says that the tab has a new document.
+	Navigated bool
+	// Refusal is the warden's reason for stopping a navigation that the action caused.
+	Refusal error
+	// LoadError is Chrome's reason for a navigation that failed.
+	LoadError     string
+	Popups        []*Tab
+	OpenedChooser bool
+	Errors        []Remark
+	Failures      []Remark
+	// Fleeting holds messages that appeared and went again.
+	Fleeting []Remark
+	UnderWay []Remark
+}
+
+// Action is the only way to send input to a tab. It spans one change and all that follows from it.
+type Action struct {
+	browser *Browser
+	tab     *Tab
+	session *session
+
+	// Guarded by browser.mu.
+	outcome     Outcome
+	acted       *Document
+	isLoad      bool
+	isUnsettled bool
+	mayOpenTab  bool
+	deadline    time.Time
+	// activity counts events that give the page reason to change again.
+	activity int
+	// promises are things that the page has announced, with the time until which we wait for each.
+	promises   map[string]time.Time
+	answered   map[network.RequestID]bool
+	firstEnded map[uint64]time.Time
+	alike      map[uint64]struct {
+		count int
+		first time.Time
+	}
+	chooser  *page.EventFileChooserOpened
+	dragData *input.DragData
+}
+
+// Begin starts an action. The caller must End it.
+func (t *Tab) Begin() *Action {
+	b := t.browser
+	a := &Action{
+		browser: b, tab: t,
+		promises: map[string]time.Time{}, answered: map[network.RequestID]bool{}, firstEnded: map[uint64]time.Time{},
+		alike: map[uint64]struct {
+			count int
+			first time.Time
+		}{},
+	}
+	b.watchPopups(1)
+	b.mu.Lock()
+	t.action, a.session = a, t.session
+	isResuming := t.dialog != nil
+	documents := t.openDocuments()
+	b.mu.Unlock()
+	// After a dialog, the action that opened it is still being watched.
+	if !isResuming {
+		for _, document := range documents {
+			document.Tell("watch")
+		}
+	}
+	a.interceptChoosers(documents, true)
+	return a
+}
+
+// interceptChoosers keeps a native file dialog from opening over a person's work, or unseen.
+func (a *Action) interceptChoosers(documents []*Document, enabled bool) {
+	done := map[*session]bool{}
+	for _, document := range documents {
+		if !done[document.session] {
+			done[document.session] = true
+			post(document.session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: enabled})
+		}
+	}
+}
+
+func (t *Tab) openDocuments() (open []*Document) {
+	for _, document := range t.documents {
+		if document.dispatcher != "" {
+			open = append(open, document)
+		}
+	}
+	return open
+}
+
+// End stops watching, and returns what the action led to.
+func (a *Action) End(ctx context.Context) Outcome {
+	b, t := a.browser, a.tab
+	b.mu.Lock()
+	documents, main, acted, isBlocked := t.openDocuments(), t.main(), a.acted, t.blocked() != nil
+	b.mu.Unlock()
+	var underWay, fleeting []Remark
+	for _, document := range documents {
+		if isBlocked {
+			break
+		}
+		if document != main && document != acted {
+			document.Tell("unwatch")
+			continue
+		}
+		var left struct {
+			UnderWay []string `json:"underWay"`
+			Fleeting []string `json:"fleeting"`
+		}
+		if locked(b, func() bool { return document.session.isStuck }) || document.Call(ctx, &left, "unwatch") != nil {
+			document.Tell("unwatch")
+		}
+		for _, text := range left.UnderWay {
+			underWay = append(underWay, Remark{document.Source(), text})
+		}
+		for _, text := range left.Fleeting {
+			fleeting = append(fleeting, Remark{document.Source(), text})
+		}
+	}
+	a.interceptChoosers(documents, false)
+	b.watchPopups(-1)
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, tab := range append([]*Tab{t}, a.outcome.Popups...) {
+		if tab.action == a {
+			tab.action = nil
+		}
+	}
+	for _, r := range t.traffic.requests {
+		if r.owner == a && !r.isQuiet {
+			underWay = append(underWay, t.remark(r.frame, r.method+" "+r.url))
+			// When a long poll is made again, it shouldn't be waited for again.
+			t.traffic.noteLoop(r, 1)
+		}
+	}
+	outcome := a.outcome
+	outcome.UnderWay, outcome.Fleeting = append(outcome.UnderWay, underWay...), fleeting
+	outcome.Popups = slices.DeleteFunc(slices.Clone(outcome.Popups), func(popup *Tab) bool { return popup.ended != nil })
+	return outcome
+}
+
+func (t *Tab) remark(frame protocol.FrameID, text string) Remark {
+	document := t.documents[frame]
+	if document == nil {
+		document = t.main()
+	}
+	if document == nil {
+		return Remark{Text: text}
+	}
+	return Remark{document.source(), text}
+}
+
+func (a *Action) actedIn(frame protocol.FrameID) bool {
+	return a != nil && a.acted != nil && a.acted.frame == frame
+}
+
+// actIn notes that input is about to go to a document.
+func (a *Action) actIn(document *Document) {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.acted, a.isUnsettled = document, true
+}
+
+func (a *Action) promise(key string) {
+	if _, known := a.promises[key]; !known {
+		a.promises[key] = time.Now().Add(promiseLife)
+		a.activity++
+	}
+}
+
+func (a *Action) fulfil(key string) bool {
+	if a == nil {
+		return false
+	}
+	_, known := a.promises[key]
+	delete(a.promises, key)
+	if known {
+		a.activity++
+		a.tab.notify()
+	}
+	return known
+}
+
+func (a *Action) extendDeadline() {
+	a.deadline = time.Now().Add(settleLimit)
+	a.activity++
+}
+
+// unlessInterrupted drops the errors that are an action's result and no failure of it.
+func unlessInterrupted(err error) error {
+	if errors.Is(err, errDialogOpen) || errors.Is(err, errTabClosed) || errors.Is(err, errTabLeft) {
+		return nil
+	}
+	return err
+}
+
+// busyUntil returns the time up to which the network and the browser give reason to wait.
+func (a *Action) busyUntil() (until time.Time) {
+	extend := func(moment time.Time) {
+		if moment.After(until) {
+			until = moment
+		}
+	}
+	for _, moment := range a.promises {
+		extend(moment)
+	}
+	for _, r := range a.tab.traffic.requests {
+		if r.owner == a {
+			extend(r.patientUntil)
+		}
+	}
+	for _, download := range a.tab.downloads {
+		if !download.IsOver && download.owner == a {
+			extend(a.deadline)
+		}
+	}
+	for _, popup := range a.outcome.Popups {
+		if popup.blocked() == nil && (!popup.isReady || popup.navigation != nil) {
+			extend(a.deadline)
+		}
+	}
+	if until.After(a.deadline) {
+		return a.deadline
+	}
+	return until
+}
+
+// awaitNetwork waits for the navigation, requests, downloads and popups of the action.
+func (a *Action) awaitNetwork(ctx context.Context) error {
+	t := a.tab
+	for {
+		wasLoading := locked(a.browser, func() bool { return t.navigation != nil })
+		if _, err := t.Main(ctx); err != nil {
+			return err
+		}
+		a.browser.mu.Lock()
+		if wasLoading {
+			a.extendDeadline()
+		}
+		until, isLoading := a.busyUntil(), t.navigation != nil
+		a.browser.mu.Unlock()
+		if !isLoading && !until.After(time.Now()) {
+			return nil
+		}
+		err := t.until(ctx, time.Until(until), nil, func() (bool, error) {
+			return t.navigation != nil || !a.busyUntil().Equal(until), t.blocked()
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// awaitPage waits for the documents to come to rest. It reports whether a frame off to the side was
+// busy, as that may have set the others going again.
+func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
+	t := a.tab
+	a.browser.mu.Lock()
+	limit := max(time.Until(a.deadline), 50*time.Millisecond)
+	var central, aside []*Document
+	for _, document := range t.documents {
+		switch {
+		case document.isErrorPage || (document.source().URL != blankURL && t.warden.MayRead(document.source()) != nil):
+		case document == t.main() || a.actedIn(document.frame):
+			central = append(central, document)
+		case document.dispatcher != "" || document.bornIn == a:
+			aside = append(aside, document)
+		}
+	}
+	a.browser.mu.Unlock()
+
+	var waits sync.WaitGroup
+	failures := make([]error, len(central))
+	for i, document := range central {
+		waits.Go(func() { failures[i] = document.Call(ctx, nil, "settle", limit.Milliseconds(), false) })
+	}
+	waits.Wait()
+	wereBusy := make([]bool, len(aside))
+	for i, document := range aside {
+		waits.Go(func() {
+			ctx, cancel := document.Patience(ctx)
+			defer cancel()
+			_ = document.Call(ctx, &wereBusy[i], "settle", min(limit, sidePatience).Milliseconds(), true)
+		})
+	}
+	waits.Wait()
+	for _, failure := range failures {
+		if errors.Is(failure, ErrDocumentGone) {
+			again = true
+		} else if failure != nil {
+			return false, failure
+		}
+	}
+	return again || slices.Contains(wereBusy, true), nil
+}
+
+// Settle waits until all that the input set going has ended, or has proved that it won't.
+func (a *Action) Settle(ctx context.Context) error {
+	a.browser.mu.Lock()
+	isUnsettled := a.isUnsettled
+	a.isUnsettled = false
+	a.extendDeadline()
+	a.browser.mu.Unlock()
+	for again := isUnsettled; again; {
+		if err := a.awaitNetwork(ctx); err != nil {
+			return unlessInterrupted(err)
+		}
+		activity := locked(a.browser, func() int { return a.activity })
+		wasBusy, err := a.awaitPage(ctx)
+		if err != nil {
+			return unlessInterrupted(err)
+		}
+		again = locked(a.browser, func() bool {
+			return a.tab.navigation != nil || ((wasBusy || activity != a.activity) && time.Now().Before(a.deadline))
+		})
+	}
+	return nil
+}
+
+// confirm reads back in a document whether input took effect. A document that has since been left, or
+// is held by a dialog, has shown that it did.
+func (a *Action) confirm(ctx context.Context, document *Document, function string, args ...any) error {
+	if locked(a.browser, document.blocked) != nil {
+		return nil
+	}
+	err := document.Call(ctx, nil, function, args...)
+	if errors.Is(err, ErrDocumentGone) {
+		return nil
+	}
+	return unlessInterrupted(err)
+}
+
+// settleAndConfirm is how input ends.
+func (a *Action) settleAndConfirm(ctx context.Context, document *Document, function string, args ...any) error {
+	if err := a.Settle(ctx); err != nil {
+		return err
+	}
+	return a.confirm(ctx, document, function, args...)
+}
+
+// dispatch pipelines input events, and waits until the page has handled the last.
+func dispatch[P any](ctx context.Context, a *Action, command protocol.Command[P, protocol.Empty], events ...P) error {
+	if len(events) == 0 {
+		return nil
+	}
+	// Input goes to whatever the tab shows, which must still be the document that it is meant for.
+	if err := cmp.Or(context.Cause(ctx), locked(a.browser, func() error { return a.acted.blocked() })); err != nil {
+		return err
+	}
+	a.browser.mu.Lock()
+	a.outcome.SentInput = true
+	a.browser.mu.Unlock()
+	for _, event := range events[:len(events)-1] {
+		post(a.session, command, event)
+	}
+	_, err := call(ctx, a.session, command, events[len(events)-1])
+	if isProtocolError(err) {
+		return fault.New(fault.Stale, "Chrome couldn't deliver the input (%v). Look at the page before trying again.", err)
+	}
+	return unlessInterrupted(err)
+}

@@ -1,0 +1,214 @@
+package cdp
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+	"github.com/rs/zerolog"
+)
+
+const (
+	blankURL = "about:blank"
+	// A screenshot of this viewport is within the model APIs' limits without scaling.
+	viewportWidth, viewportHeight = 1280, 800
+)
+
+// Options says which browser to use, and how.
+type Options struct {
+	// Attach is a running browser's endpoint. Without it a throwaway browser is launched.
+	Attach string
+	Path   string
+	Args   []string
+	Headed bool
+	Sites  []Site
+	// Scripts holds more page/*.js modules for the isolated world.
+	Scripts fs.FS
+	// SecretsFor returns the values that a document from this URL may show, and that must be concealed there.
+	SecretsFor func(url string) []string
+	// KeepDownload moves a finished download to its place, and returns that.
+	KeepDownload func(file, suggestedName string) (string, error)
+	Log          zerolog.Logger
+}
+
+// Browser is one connection to Chrome.
+type Browser struct {
+	// Product is the browser's name and version.
+	Product string
+
+	options       Options
+	log           zerolog.Logger
+	transport     chromedp.Transport
+	process       *process
+	script        *script
+	root          *session
+	handlers      handlers
+	isMac         bool
+	lastMessageID atomic.Int64
+	awaited       sync.Map
+	isClosing     atomic.Bool
+	done, stopped chan struct{}
+
+	// mu guards what follows, and the state of every tab, document and action.
+	mu        sync.Mutex
+	sessions  map[target.SessionID]*session
+	tabs      map[target.ID]*Tab
+	downloads map[string]*Download
+	// spare is the blank tab that a launched browser starts with.
+	spare        target.ID
+	opening      int
+	popupWatches int
+}
+
+// Connect launches or attaches to a browser.
+func Connect(ctx context.Context, options Options) (b *Browser, err error) {
+	b = &Browser{
+		options: options, log: options.Log, handlers: handlers{},
+		done: make(chan struct{}), stopped: make(chan struct{}),
+		tabs: map[target.ID]*Tab{}, downloads: map[string]*Download{},
+	}
+	b.root = &session{browser: b}
+	b.sessions = map[target.SessionID]*session{"": b.root}
+	if b.script, err = joinModules(options.Scripts); err != nil {
+		return nil, err
+	}
+	if options.Attach == "" {
+		b.process, b.transport, err = launch(options)
+	} else {
+		b.transport, err = dial(ctx, options.Attach)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, register := range []func(handlers){
+		handleTargets, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleErrors, handleIntercepted,
+	} {
+		register(b.handlers)
+	}
+	go b.readMessages()
+	if err := b.greet(ctx); err != nil {
+		if b.process != nil && ctx.Err() == nil {
+			err = b.process.failure()
+		}
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Browser) greet(ctx context.Context) error {
+	version, err := send(b.root, browser.GetVersion, none).within(loadTimeout).wait(ctx)
+	if err != nil {
+		return err
+	}
+	b.Product, b.isMac = version.Product, strings.Contains(version.UserAgent, "Macintosh")
+	b.routeDownloads()
+	if b.IsThrowaway() {
+		b.watchPopups(1)
+	}
+	_, err = call(ctx, b.root, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: target.Filter{{Type: "page"}}})
+	return err
+}
+
+// IsThrowaway reports whether this is an empty profile that we launched, as opposed to a person's browser.
+func (b *Browser) IsThrowaway() bool {
+	return b.options.Attach == ""
+}
+
+// IsGone reports whether the connection has ended.
+func (b *Browser) IsGone() bool {
+	select {
+	case <-b.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close ends a throwaway browser and removes its profile. A person's browser keeps all its tabs.
+func (b *Browser) Close() {
+	b.isClosing.Store(true)
+	_ = b.transport.Close()
+	<-b.stopped
+}
+
+func (b *Browser) disconnect() {
+	close(b.done)
+	b.mu.Lock()
+	for _, tab := range b.tabs {
+		tab.end(errBrowserGone)
+	}
+	b.mu.Unlock()
+	_ = b.transport.Close()
+	if b.process != nil {
+		// A browser that is failing gets a moment to finish saying why.
+		if !b.isClosing.Load() {
+			b.process.awaitExit()
+		}
+		b.process.stop()
+	}
+	close(b.stopped)
+}
+
+// PageInfo is what the browser says of a tab without our attaching to it.
+type PageInfo struct {
+	ID, URL, Title string
+}
+
+// Pages lists the browser's tabs. It wakes none of them.
+func (b *Browser) Pages(ctx context.Context) ([]PageInfo, error) {
+	found, err := call(ctx, b.root, target.GetTargets, target.GetTargetsParams{Filter: target.Filter{{Type: "page"}}})
+	if err != nil {
+		return nil, err
+	}
+	var pages []PageInfo
+	for _, info := range slices.Backward(found.TargetInfos) {
+		if info.Subtype == "" {
+			pages = append(pages, PageInfo{string(info.TargetID), info.URL, info.Title})
+		}
+	}
+	return pages, nil
+}
+
+// OpenTab opens a blank tab, in a person's browser without raising it.
+func (b *Browser) OpenTab(ctx context.Context, warden Warden) (*Tab, error) {
+	b.mu.Lock()
+	id := b.spare
+	b.spare = ""
+	b.opening++
+	b.mu.Unlock()
+	var err error
+	if id == "" {
+		var created target.CreateTargetResult
+		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankURL, Background: new(!b.IsThrowaway())})
+		id = created.TargetID
+	}
+	b.mu.Lock()
+	b.opening--
+	b.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	return b.attach(ctx, id, warden, true)
+}
+
+// AttachTab starts driving a tab that was already open.
+func (b *Browser) AttachTab(ctx context.Context, id string, warden Warden) (*Tab, error) {
+	return b.attach(ctx, target.ID(id), warden, false)
+}
+
+func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool) (*Tab, error) {
+	b.mu.Lock()
+	tab := b.tabs[id]
+	if tab == nil {
+		tab = b.newTab(id, warden, isBlank)
+	}
+	b.mu.Unlock()
+	return tab, tab.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return tab.isReady, tab.ended })
+}

@@ -1,0 +1,93 @@
+package cdp
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+)
+
+// Download is a file that one of our tabs fetched.
+type Download struct {
+	Name   string
+	IsOver bool
+	// Path is where the file was put, or Err why it wasn't.
+	Path string
+	Err  error
+
+	tab   *Tab
+	owner *Action
+}
+
+// routeDownloads asks to hear of downloads. In a person's browser the setting covers their own
+// downloads too, so it stays as it is there and ours are moved afterwards.
+func (b *Browser) routeDownloads() {
+	params := browser.SetDownloadBehaviorParams{Behavior: "default", EventsEnabled: new(true)}
+	if b.process != nil {
+		params.Behavior, params.DownloadPath = "allowAndName", b.process.downloadFolder()
+	}
+	post(b.root, browser.SetDownloadBehavior, params)
+}
+
+func handleDownloads(table handlers) {
+	on(table, browser.DownloadWillBegin, func(s *session, event *browser.EventDownloadWillBegin) {
+		b := s.browser
+		for _, tab := range b.tabs {
+			if (tab.documents[event.FrameID] == nil && !tab.isMain(event.FrameID)) || (tab.action == nil && !b.IsThrowaway()) {
+				continue
+			}
+			download := &Download{Name: event.SuggestedFilename, tab: tab, owner: tab.action}
+			if a := tab.action; a != nil {
+				// A popup that turns out to be a download closes itself.
+				download.tab = a.tab
+				a.activity++
+				a.fulfil(downloadPromise)
+			}
+			b.downloads[event.GUID] = download
+			download.tab.downloads = append(download.tab.downloads, download)
+			download.tab.notify()
+		}
+	})
+	on(table, browser.DownloadProgress, func(s *session, event *browser.EventDownloadProgress) {
+		b := s.browser
+		download := b.downloads[event.GUID]
+		if download == nil || event.State == browser.DownloadProgressStateInProgress {
+			return
+		}
+		delete(b.downloads, event.GUID)
+		go func() {
+			path, err := "", errors.New("it was cancelled or broke off")
+			if event.State == browser.DownloadProgressStateCompleted {
+				file := event.FilePath
+				if b.process != nil {
+					file = filepath.Join(b.process.downloadFolder(), event.GUID)
+				}
+				path, err = b.options.KeepDownload(file, download.Name)
+			}
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			download.IsOver, download.Path, download.Err = true, path, err
+			download.tab.notify()
+		}()
+	})
+}
+
+// TakeDownloads returns the tab's downloads. One that is over is returned only once.
+func (t *Tab) TakeDownloads() (downloads []Download) {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	for _, download := range t.downloads {
+		downloads = append(downloads, *download)
+	}
+	t.downloads = slices.DeleteFunc(t.downloads, func(download *Download) bool { return download.IsOver })
+	return downloads
+}
+
+// ExpectDownload makes the action wait a moment for a download, which gives no sign before it begins.
+func (a *Action) ExpectDownload() {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.promises[downloadPromise] = time.Now().Add(sidePatience)
+}

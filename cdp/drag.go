@@ -1,0 +1,117 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chromedp/cdproto/input"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// dragSteps is enough moves for pointer-driven libraries to pass their thresholds and follow along.
+const dragSteps = 4
+
+// drag is a held pointer. Once the page starts an HTML5 drag, moves are sent as drag events.
+type drag struct {
+	*Action
+	at         Point
+	hasEntered bool
+}
+
+// Drag presses one element, moves to another and lets go there.
+func (a *Action) Drag(ctx context.Context, from, to Element) (err error) {
+	// The destination first, so that a mistake there is found before anything is picked up.
+	if _, err := a.reach(ctx, to, false); err != nil {
+		return err
+	}
+	start, err := a.reach(ctx, from, true)
+	if err != nil {
+		return err
+	}
+	if err := from.Document.Call(ctx, nil, "expectPress", from.ID); err != nil {
+		return err
+	}
+	if _, err := call(ctx, a.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true}); err != nil {
+		return err
+	}
+	defer post(a.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: false})
+	a.actIn(from.Document)
+	d := &drag{Action: a, at: start}
+	if err := dispatch(ctx, a, input.DispatchMouseEvent, PlainPress.events(start)[:2]...); err != nil {
+		return err
+	}
+	if err := d.carry(ctx, from, to); err != nil {
+		return errors.Join(err, d.letGo(context.WithoutCancel(ctx), input.DispatchDragEventTypeDragCancel))
+	}
+	if err := d.letGo(ctx, input.DispatchDragEventTypeDrop); err != nil {
+		return err
+	}
+	if err := a.Settle(ctx); err != nil {
+		return err
+	}
+	return a.confirm(ctx, to.Document, "confirmDrop", d.hasEntered)
+}
+
+func (d *drag) carry(ctx context.Context, from, to Element) error {
+	if err := d.confirm(ctx, from.Document, "confirmPress", false); err != nil {
+		return err
+	}
+	// The destination is measured before the dragged thing can get in front of it.
+	end, err := d.reach(ctx, to, false)
+	if err != nil {
+		return err
+	}
+	if err := to.Document.Call(ctx, nil, "expectDrop"); err != nil {
+		return err
+	}
+	start := d.at
+	path := []Point{{start.X + 4, start.Y + 4}, {start.X + 8, start.Y + 8}}
+	for step := 1.0; step <= dragSteps; step++ {
+		path = append(path, Point{start.X + (end.X-start.X)*step/dragSteps, start.Y + (end.Y-start.Y)*step/dragSteps})
+	}
+	for _, point := range append(path, end) {
+		if err := d.moveTo(ctx, point); err != nil {
+			return err
+		}
+		// Libraries pick up a drag, and make room for it, on short timers.
+		if err := from.Document.Call(ctx, nil, "settle", 250, false); err != nil {
+			return unlessInterrupted(err)
+		}
+	}
+	return nil
+}
+
+func (d *drag) data() *input.DragData {
+	return locked(d.browser, func() *input.DragData { return d.dragData })
+}
+
+func (d *drag) event(kind input.DispatchDragEventType) input.DispatchDragEventParams {
+	return input.DispatchDragEventParams{Type: kind, X: d.at.X, Y: d.at.Y, Data: d.data()}
+}
+
+func (d *drag) moveTo(ctx context.Context, to Point) error {
+	d.at = to
+	if d.data() == nil {
+		held := move(to)
+		held.Button, held.Buttons, held.Force = input.MouseButtonLeft, 1, 0.5
+		return dispatch(ctx, d.Action, input.DispatchMouseEvent, held)
+	}
+	if len(d.data().Files) > 0 {
+		return fault.New(fault.Denied, "the drag carries files from the disk.")
+	}
+	if !d.hasEntered {
+		d.hasEntered = true
+		if err := dispatch(ctx, d.Action, input.DispatchDragEvent, d.event(input.DispatchDragEventTypeDragEnter)); err != nil {
+			return err
+		}
+	}
+	return dispatch(ctx, d.Action, input.DispatchDragEvent, d.event(input.DispatchDragEventTypeDragOver))
+}
+
+func (d *drag) letGo(ctx context.Context, ending input.DispatchDragEventType) error {
+	if d.data() != nil {
+		return dispatch(ctx, d.Action, input.DispatchDragEvent, d.event(ending))
+	}
+	return dispatch(ctx, d.Action, input.DispatchMouseEvent, PlainPress.events(d.at)[2])
+}

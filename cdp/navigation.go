@@ -1,0 +1,208 @@
+package cdp
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+const (
+	loadTimeout = 30 * time.Second
+	// promiseLife is how long we wait for a navigation or popup that a page asked for to begin.
+	promiseLife = 500 * time.Millisecond
+)
+
+var errLoadTimeout = fault.New(fault.Timeout, "the page didn't load within %s, so loading was stopped. Check the server, or look at what has arrived.", loadTimeout)
+
+// navigation is the main frame's way from a request to DOMContentLoaded.
+type navigation struct {
+	loader      protocol.LoaderID
+	isCommitted bool
+}
+
+func handleNavigation(table handlers) {
+	on(table, page.FrameRequestedNavigation, func(s *session, event *page.EventFrameRequestedNavigation) {
+		a := s.tab.action
+		switch {
+		case a == nil:
+		case event.Disposition == page.ClientNavigationDispositionCurrentTab:
+			if s.tab.navigation == nil && strings.HasPrefix(event.URL, "http") {
+				a.promise(string(event.FrameID))
+			}
+		case len(a.outcome.Popups) == 0:
+			a.promise(popupPromise)
+		}
+	})
+	on(table, page.FrameStartedNavigating, func(s *session, event *page.EventFrameStartedNavigating) {
+		t := s.tab
+		staysInDocument := strings.HasSuffix(strings.ToLower(string(event.NavigationType)), "samedocument")
+		if t.isMain(event.FrameID) && !staysInDocument {
+			t.navigation = &navigation{loader: event.LoaderID}
+			t.hasCrashed = false
+		}
+		t.action.fulfil(string(event.FrameID))
+		t.notify()
+	})
+	on(table, page.NavigatedWithinDocument, func(s *session, event *page.EventNavigatedWithinDocument) {
+		s.tab.action.fulfil(string(event.FrameID))
+	})
+	on(table, page.DomContentEventFired, func(s *session, _ *page.EventDomContentEventFired) {
+		if t := s.tab; s == t.session && t.navigation != nil && t.navigation.isCommitted {
+			t.endNavigation()
+		}
+	})
+	on(table, page.FrameStoppedLoading, func(s *session, event *page.EventFrameStoppedLoading) {
+		if s.tab.isMain(event.FrameID) {
+			s.tab.endNavigation()
+		}
+	})
+}
+
+func (t *Tab) endNavigation() {
+	t.navigation = nil
+	if t.action != nil {
+		t.action.fulfil(t.ID())
+	}
+	t.notify()
+}
+
+func (t *Tab) committed(loader protocol.LoaderID, isRestored bool) {
+	t.traffic.loops = nil
+	t.dialog = nil
+	if t.navigation == nil || t.navigation.loader == loader || t.navigation.isCommitted {
+		t.navigation = &navigation{loader: loader, isCommitted: true}
+	}
+	if isRestored {
+		t.endNavigation()
+	}
+	if a := t.action; a != nil && a.tab == t {
+		a.outcome.Navigated = true
+		a.extendDeadline()
+	}
+	t.leaveIfRefused()
+	t.notify()
+}
+
+// documentFailed hears of a main-frame request that brought no document.
+func (t *Tab) documentFailed(event *network.EventLoadingFailed) {
+	if t.navigation == nil || string(t.navigation.loader) != string(event.RequestID) || t.navigation.isCommitted {
+		return
+	}
+	if event.Canceled {
+		// A download, an empty answer or a refusal: the page stays. After other errors Chrome commits its own.
+		t.endNavigation()
+	} else if t.action != nil && t.action.tab == t {
+		t.action.outcome.LoadError = event.ErrorText
+	}
+}
+
+// Main waits out a navigation that is under way, and returns the tab's document.
+func (t *Tab) Main(ctx context.Context) (main *Document, err error) {
+	err = t.until(ctx, loadTimeout, errLoadTimeout, func() (bool, error) {
+		main = t.main()
+		return main != nil && t.isReady && t.navigation == nil, t.blocked()
+	})
+	if err == errLoadTimeout { //nolint:errorlint // The very value that was passed in.
+		t.stopLoading()
+	}
+	return main, err
+}
+
+// Current returns the tab's document as it is this moment, whether or not it can answer.
+func (t *Tab) Current() *Document {
+	return locked(t.browser, t.main)
+}
+
+func (t *Tab) stopLoading() {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	post(t.session, page.StopLoading, none)
+	t.endNavigation()
+}
+
+// Navigate loads a URL.
+func (a *Action) Navigate(ctx context.Context, url string) error {
+	a.beforeLeaving()
+	result, err := send(a.session, page.Navigate, page.NavigateParams{URL: url}).within(loadTimeout).waitUnless(ctx, a.tab.blockedButForCrash)
+	if err == errNoAnswer { //nolint:errorlint // Never wrapped.
+		a.tab.stopLoading()
+		return errLoadTimeout
+	}
+	if isProtocolError(err) {
+		return fault.New(fault.BadInput, "Chrome can't open that URL (%v).", err)
+	}
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	if result.IsDownload && len(a.tab.downloads) == 0 {
+		a.promise(downloadPromise)
+	} else if !result.IsDownload && result.ErrorText != "" && a.outcome.LoadError == "" {
+		a.outcome.LoadError = result.ErrorText
+	}
+	return unlessInterrupted(err)
+}
+
+func (t *Tab) blockedButForCrash() error {
+	if t.hasCrashed && t.ended == nil {
+		return nil
+	}
+	return t.blocked()
+}
+
+// beforeLeaving frees a page of ours that is stuck in a script, which would block its own replacement.
+func (a *Action) beforeLeaving() {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.isUnsettled, a.isLoad = true, true
+	if a.session.isStuck {
+		post(a.session, runtime.TerminateExecution, none)
+	}
+}
+
+// Reload loads the page again.
+func (a *Action) Reload(ctx context.Context) error {
+	a.beforeLeaving()
+	a.expectNavigation()
+	_, err := send(a.session, page.Reload, page.ReloadParams{}).within(loadTimeout).waitUnless(ctx, a.tab.blockedButForCrash)
+	return unlessInterrupted(err)
+}
+
+func (a *Action) expectNavigation() {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.promise(a.tab.ID())
+}
+
+// HistoryEntry is a page that the tab can go back or forward to.
+type HistoryEntry struct {
+	id  int64
+	URL string
+}
+
+// History returns the entry that lies so many steps from the current one.
+func (t *Tab) History(ctx context.Context, steps int64) (HistoryEntry, error) {
+	s := locked(t.browser, func() *session { return t.session })
+	history, err := send(s, page.GetNavigationHistory, none).waitUnless(ctx, t.blockedButForCrash)
+	if err != nil {
+		return HistoryEntry{}, err
+	}
+	index := history.CurrentIndex + steps
+	if index < 0 || index >= int64(len(history.Entries)) || history.Entries[index].URL == blankURL {
+		return HistoryEntry{}, fault.New(fault.NavigationFailed, "the tab's history has no page in that direction.")
+	}
+	return HistoryEntry{history.Entries[index].ID, history.Entries[index].URL}, nil
+}
+
+// Revisit goes to an entry of the tab's history.
+func (a *Action) Revisit(ctx context.Context, entry HistoryEntry) error {
+	a.beforeLeaving()
+	a.expectNavigation()
+	_, err := call(ctx, a.session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: entry.id})
+	return unlessInterrupted(err)
+}

@@ -1,0 +1,10 @@
+/** The name of the event on which the timer hook reports. The bundle's wrapper supplies it. */
+declare const CHANNEL: string;
+
+/** From the DevTools command line API: Chrome's own computed role and name. */
+declare const getAccessibleRole: unknown;
+declare const getAccessibleName: unknown;
+
+interface HTMLElement {
+  editContext?: { text: string } | null;
+}

@@ -1,0 +1,201 @@
+// The page's half of settling: timers, animations, scrolling and a frame without mutations.
+import { conceal, refreshConcealed } from "./conceal.js";
+import { isRendered, nearest, shorten, squash } from "./dom.js";
+import { allRoots, floating, mutationListeners, refreshSurvey } from "./survey.js";
+import {
+  ACTION_PATIENCE,
+  awaitsFrame,
+  awaitsTimer,
+  listenForTimers,
+  runsOwnLoop,
+  startTimers,
+  stopTimers,
+  timerListeners,
+  timersUnderWay,
+} from "./timers.js";
+
+// Offscreen cross-origin frames get no animation frames at all.
+const FRAME_TIMEOUT = 100;
+const MOST_MUTATING_FRAMES = 12;
+const MOST_CHANGED = 200;
+// A transition of these changes neither the tree nor where anything is.
+const PAINT_ONLY = /color$|^(background|outline|text-decoration|fill|stroke|filter)|shadow$|radius$/;
+const ANNOUNCING = "[role=alert], [role=status], [aria-live]:not([aria-live=off]), output";
+
+let mutationCount = 0;
+let mutationsAtRest = -1;
+let scrollCount = 0;
+let watching = false;
+/** @type {WeakSet<Animation>} */
+let earlierAnimations = new WeakSet();
+/** @type {Map<Element, string>} Elements that the action changed, with "+" for added and "~" for altered. */
+export const changedElements = new Map();
+/** @type {Map<string, Element>} Messages that were on show while we waited. */
+const announcements = new Map();
+
+/** @param {MutationRecord} record */
+function mayRevealOrAlter({ attributeName, oldValue, target }) {
+  if (attributeName !== "class" && attributeName !== "style") {
+    return /^(hidden|open|disabled|aria-(hidden|expanded|checked|selected|invalid|disabled))$/.test(attributeName ?? "");
+  }
+  const now = /** @type {Element} */ (target).getAttribute(attributeName) ?? "";
+  const hiding = /hid|none|invisible/;
+  const showing = /show|open|visible|block|flex/;
+  return (hiding.test(oldValue ?? "") && !hiding.test(now)) || (showing.test(now) && !showing.test(oldValue ?? ""));
+}
+
+mutationListeners.push((records) => {
+  mutationCount++;
+  for (const record of watching ? records : []) {
+    if (changedElements.size >= MOST_CHANGED) break;
+    if (record.type === "attributes" && !mayRevealOrAlter(record)) continue;
+    for (const node of record.type === "childList" ? record.addedNodes : [record.target]) {
+      const element = node instanceof Element ? node : node.parentElement;
+      const isNew = record.type === "childList" && element === node;
+      if (element && !changedElements.has(element)) changedElements.set(element, isNew ? "+" : "~");
+    }
+  }
+});
+
+function onScroll() {
+  scrollCount++;
+}
+
+/** Resolves once a frame has been drawn and the tasks that were queued by then have run. */
+export function nextFrame() {
+  return new Promise((resolve) => {
+    const timeout = setTimeout(resolve, FRAME_TIMEOUT);
+    requestAnimationFrame(async () => {
+      await scheduler.postTask(() => {}, { priority: "background" });
+      clearTimeout(timeout);
+      resolve(undefined);
+    });
+  });
+}
+
+/** The running animations that may move, show or hide something. */
+export function runningAnimations() {
+  return allRoots()
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline)
+    .filter((animation) => !(animation instanceof CSSTransition && PAINT_ONLY.test(animation.transitionProperty)));
+}
+
+/** @param {Animation} animation */
+export function timeLeft(animation) {
+  const { endTime, localTime } = animation.effect?.getComputedTiming() ?? {};
+  return (Number(endTime) - Number(localTime)) / Math.abs(animation.playbackRate);
+}
+
+const ownAnimations = () => runningAnimations().filter((animation) => !earlierAnimations.has(animation));
+
+export const activityCount = () => mutationCount + scrollCount;
+
+/** Whether the page may have changed since it last settled. */
+export const isRestless = () => mutationCount !== mutationsAtRest || runsOwnLoop();
+
+/** Starts watching for what an action does. */
+export function watch() {
+  refreshSurvey();
+  listenForTimers();
+  addEventListener("scroll", onScroll, { capture: true, passive: true });
+  startTimers();
+  watching = true;
+  earlierAnimations = new WeakSet(runningAnimations());
+}
+
+/** Remembers messages, in case the timer that we are about to wait for is the one that removes them. */
+function noteAnnouncements() {
+  refreshSurvey();
+  refreshConcealed();
+  for (const element of changedElements.keys()) {
+    if (!(element instanceof HTMLElement) || !element.isConnected || !isRendered(element)) continue;
+    const text = conceal(squash(element.innerText));
+    const isMessage = floating.has(element) || nearest(element, ANNOUNCING) || changedElements.size < 4;
+    if (text && text.length < 200 && isMessage && !/(…|\.\.\.)$/.test(text)) announcements.set(text, element);
+  }
+}
+
+/**
+ * @param {number} limit ms
+ * @param {Animation[]} animations
+ */
+function timerOrAnimationEnd(limit, animations) {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timeout);
+      timerListeners.delete(done);
+      resolve(undefined);
+    };
+    const timeout = setTimeout(done, limit);
+    timerListeners.add(done);
+    if (animations.length) Promise.allSettled(animations.map((animation) => animation.finished)).then(done);
+  });
+}
+
+/**
+ * Resolves when the page has come to rest, or when the time is up.
+ * @param {number} limit ms
+ * @param {boolean} onlyIfBusy Don't spend a frame on a document that shows no sign of activity.
+ * @returns {Promise<boolean>} Whether it had to wait.
+ */
+export async function settle(limit, onlyIfBusy) {
+  if (onlyIfBusy && !awaitsTimer()) return false;
+  const start = performance.now();
+  let animationEnd = Infinity;
+  for (let mutatingFrames = 0; performance.now() < start + limit; ) {
+    const [mutations, scrolls] = [mutationCount, scrollCount];
+    await nextFrame();
+    const animations = ownAnimations().filter((animation) => timeLeft(animation) <= ACTION_PATIENCE.timer);
+    // Animations that start one another could go on for ever.
+    if (animations.length) animationEnd = Math.min(animationEnd, performance.now() + ACTION_PATIENCE.timer + 100);
+    const awaited = performance.now() < animationEnd ? animations : [];
+    if (awaitsTimer() || awaited.length) {
+      noteAnnouncements();
+      await timerOrAnimationEnd(start + limit - performance.now(), awaited);
+      continue;
+    }
+    const scrolling = scrolls !== scrollCount && performance.now() < start + ACTION_PATIENCE.timer;
+    const mutating = mutations !== mutationCount && ++mutatingFrames < (runsOwnLoop() ? 2 : MOST_MUTATING_FRAMES);
+    if (!scrolling && !mutating && !awaitsFrame()) break;
+  }
+  return true;
+}
+
+/**
+ * Stops watching, and says what is left.
+ * @returns {{underWay: string[], fleeting: string[]}}
+ */
+export function unwatch() {
+  const underWay = timersUnderWay();
+  if (watching && ownAnimations().length) underWay.push("an animation");
+  const fleeting = [...announcements]
+    .filter(([, element]) => {
+      const shown = element.isConnected && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+      return !shown || !conceal(squash(/** @type {HTMLElement} */ (element).innerText));
+    })
+    .map(([text]) => shorten(text, 120));
+  announcements.clear();
+  stopTimers();
+  watching = false;
+  mutationsAtRest = mutationCount;
+  return { underWay, fleeting: fleeting.slice(0, 3) };
+}
+
+/**
+ * Resolves at the next mutation, or when the time is up.
+ * @param {number} limit ms
+ */
+export function nextMutation(limit) {
+  refreshSurvey();
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timeout);
+      // Removing a listener while they are being called would skip the next one.
+      queueMicrotask(() => mutationListeners.includes(done) && mutationListeners.splice(mutationListeners.indexOf(done), 1));
+      nextFrame().then(resolve);
+    };
+    const timeout = setTimeout(done, limit);
+    mutationListeners.push(done);
+  });
+}

@@ -1,0 +1,93 @@
+// What can't be found cheaply on demand: shadow roots, and elements that are positioned away from
+// their parents. One pass finds them, and after that only what mutated is looked at again.
+import { closedRoots, shadowOf, tagOf } from "./dom.js";
+
+const MOST_DIRTY = 300;
+const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+
+/** @type {Set<ShadowRoot>} */
+const shadowRoots = new Set();
+/** @type {Set<Element>} */
+export const floating = new Set();
+/** @type {Set<Element>} */
+export const customElementsSeen = new Set();
+/** @type {Set<Element>} */
+const dirty = new Set();
+let allDirty = true;
+
+/** @type {((records: MutationRecord[]) => void)[]} */
+export const mutationListeners = [];
+
+const observer = new MutationObserver(noteMutations);
+
+/** @param {MutationRecord[]} records */
+function noteMutations(records) {
+  for (const listener of mutationListeners) listener(records);
+  if (allDirty) return;
+  for (const record of records) {
+    for (const node of record.type === "attributes" ? [record.target] : record.addedNodes) {
+      if (node instanceof Element) dirty.add(node);
+    }
+  }
+  if (dirty.size > MOST_DIRTY) forgetSurvey();
+}
+
+/** Makes the next use look at the whole document again. */
+export function forgetSurvey() {
+  allDirty = true;
+  dirty.clear();
+}
+
+/** @param {Element} element */
+function surveyElement(element) {
+  if (tagOf(element).includes("-")) customElementsSeen.add(element);
+  const { position } = getComputedStyle(element);
+  if (position === "fixed" || position === "absolute") floating.add(element);
+  else floating.delete(element);
+  const root = shadowOf(element);
+  if (root) surveyRoot(root);
+}
+
+/** @param {Document | ShadowRoot} root */
+function surveyRoot(root) {
+  if (root instanceof ShadowRoot) shadowRoots.add(root);
+  observer.observe(root, OBSERVED);
+  for (const element of root.querySelectorAll("*")) surveyElement(element);
+}
+
+/**
+ * Takes in a shadow root, which appears without any mutation.
+ * @param {ShadowRoot} root
+ */
+export function adoptRoot(root) {
+  if (shadowRoots.has(root)) return;
+  if (root.mode === "closed") closedRoots.set(root.host, root);
+  surveyRoot(root);
+}
+
+/** Brings the survey up to date. */
+export function refreshSurvey() {
+  const records = observer.takeRecords();
+  if (records.length) noteMutations(records);
+  if (allDirty) surveyRoot(document);
+  for (const element of dirty) {
+    if (!element.isConnected || (element.parentElement && dirty.has(element.parentElement))) continue;
+    surveyElement(element);
+    for (const inner of Element.prototype.querySelectorAll.call(element, "*")) surveyElement(inner);
+  }
+  allDirty = false;
+  dirty.clear();
+  for (const found of /** @type {Set<Node>[]} */ ([shadowRoots, floating, customElementsSeen])) {
+    for (const node of found) if (!node.isConnected) found.delete(node);
+  }
+  for (const element of customElementsSeen) if (element.shadowRoot) adoptRoot(element.shadowRoot);
+}
+
+/** @returns {(Document | ShadowRoot)[]} */
+export const allRoots = () => [document, ...shadowRoots];
+
+/**
+ * querySelectorAll across shadow roots.
+ * @param {string} selector
+ */
+export const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);

@@ -1,0 +1,261 @@
+package cdp
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/chromedp/cdproto/accessibility"
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+var (
+	errTabClosed = fault.New(fault.NotFound, "the tab was closed. Use browser_tabs to pick another, or navigate to open one.")
+	errTabLeft   = fault.New(fault.Denied, "the tab went to a page that isn't granted, so we let go of it. Navigate to open another.")
+	errCrashed   = fault.New(fault.BrowserGone, "the tab crashed. Navigate or reload to go on.")
+)
+
+// Warden decides what a tab may load and show. Its methods are called from the reader's goroutine, so
+// they must be quick and must not call back into this package.
+type Warden interface {
+	// MayNavigate judges a document request before it is sent, and again at each redirect.
+	MayNavigate(Navigation) error
+	// MayRead judges a document by where it came from.
+	MayRead(Source) error
+	// Adopt hears of a tab that one of the warden's tabs opened.
+	Adopt(*Tab)
+}
+
+// Tab is a page that we are attached to.
+type Tab struct {
+	browser *Browser
+	id      target.ID
+	warden  Warden
+
+	// Guarded by browser.mu.
+	session *session
+	// changed is closed and replaced whenever something that a waiter may care about happens.
+	changed    chan struct{}
+	isReady    bool
+	hasCrashed bool
+	ended      error
+	// opener is where the page came from that opened this one, which a blank popup inherits.
+	opener     *Source
+	documents  map[protocol.FrameID]*Document
+	responses  recentResponses
+	navigation *navigation
+	traffic    traffic
+	dialog     *Dialog
+	downloads  []*Download
+	action     *Action
+}
+
+func handleTargets(table handlers) {
+	on(table, target.TargetCreated, func(s *session, event *target.EventTargetCreated) {
+		s.browser.noteNewPage(event.TargetInfo)
+	})
+	on(table, target.AttachedToTarget, func(parent *session, event *target.EventAttachedToTarget) {
+		if parent.tab != nil {
+			child := parent.tab.newSession(event.SessionID)
+			child.isWorker = event.TargetInfo.Type != "iframe"
+			child.prepare(event.WaitingForDebugger)
+		}
+	})
+	on(table, target.DetachedFromTarget, func(parent *session, event *target.EventDetachedFromTarget) {
+		if s := parent.browser.sessions[event.SessionID]; s != nil && s.tab != nil {
+			delete(s.browser.sessions, s.id)
+			s.tab.dropSession(s)
+		}
+	})
+	on(table, inspector.TargetCrashed, func(s *session, _ *inspector.EventTargetCrashed) {
+		if s.tab != nil && s == s.tab.session {
+			s.tab.hasCrashed = true
+			s.tab.navigation = nil
+			s.tab.notify()
+		}
+	})
+	on(table, debugger.Paused, func(s *session, _ *debugger.EventPaused) {
+		post(s, debugger.Resume, debugger.ResumeParams{})
+	})
+}
+
+func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
+	tab := &Tab{browser: b, id: id, warden: warden, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
+	b.tabs[id] = tab
+	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
+	postThen(b.root, target.AttachToTarget, params, func(attached target.AttachToTargetResult, err error) {
+		if err != nil {
+			tab.end(errTabClosed)
+			return
+		}
+		tab.session = tab.newSession(attached.SessionID)
+		tab.session.prepare(isBlank && tab.opener == nil)
+		tab.notify()
+	})
+	return tab
+}
+
+func (t *Tab) newSession(id target.SessionID) *session {
+	s := &session{browser: t.browser, id: id, tab: t, channel: "_" + rand.Text()[:12], contexts: map[int64]pageContext{}}
+	t.browser.sessions[id] = s
+	return s
+}
+
+// prepare switches on what we need from a new session, without waiting for any of it.
+// isEmpty says that no document of interest has been loaded in it yet.
+func (s *session) prepare(isEmpty bool) {
+	b, tab := s.browser, s.tab
+	post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(10 << 20)), MaxPostDataSize: new(int64(4096))})
+	post(s, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}},
+	})
+	defer post(s, runtime.RunIfWaitingForDebugger, none)
+	if s.isWorker {
+		post(s, runtime.Enable, none)
+		return
+	}
+	s.installGate()
+	post(s, page.Enable, page.EnableParams{})
+	if s == tab.session {
+		post(s, inspector.Enable, none)
+		// Background tabs otherwise stall input, frames and timers.
+		post(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		// A prerendered page would arrive without passing the gate.
+		post(s, page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false})
+		if b.IsThrowaway() && !b.options.Headed {
+			post(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1})
+		}
+	}
+	s.readFrameTree(!isEmpty)
+	post(s, runtime.Enable, none)
+	post(s, accessibility.Enable, none)
+	post(s, debugger.Enable, debugger.EnableParams{MaxScriptsCacheSize: 1})
+	post(s, debugger.SetSkipAllPauses, debugger.SetSkipAllPausesParams{Skip: true})
+	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: b.script.forWorld(s.channel), WorldName: s.channel, IncludeCommandLineAPI: new(true),
+	})
+	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: hookReporter(s.channel) + hookBreakpoints(s.channel), IncludeCommandLineAPI: new(true),
+	})
+}
+
+func (t *Tab) dropSession(s *session) {
+	if s == t.session {
+		t.end(errTabClosed)
+		return
+	}
+	for _, document := range t.documents {
+		if document.session == s {
+			t.dropDocument(document)
+		}
+	}
+	t.traffic.forget(func(r *request) bool { return r.session == s })
+	t.notify()
+}
+
+// end marks the tab as no longer ours, for a reason that later calls are told.
+func (t *Tab) end(reason error) {
+	if t.ended != nil {
+		return
+	}
+	t.ended = reason
+	delete(t.browser.tabs, t.id)
+	for id, s := range t.browser.sessions {
+		if s.tab == t {
+			delete(t.browser.sessions, id)
+		}
+	}
+	for _, document := range t.documents {
+		document.isGone = true
+	}
+	t.notify()
+}
+
+// letGo detaches from a person's tab that has left what is granted.
+func (t *Tab) letGo() {
+	post(t.browser.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: t.session.id})
+	t.end(errTabLeft)
+}
+
+func (t *Tab) notify() {
+	close(t.changed)
+	t.changed = make(chan struct{})
+	if t.action != nil && t.action.tab != t {
+		t.action.tab.notify()
+	}
+}
+
+// blocked says why the page can't answer, if it can't.
+func (t *Tab) blocked() error {
+	switch {
+	case t.ended != nil:
+		return t.ended
+	case t.hasCrashed:
+		return errCrashed
+	case t.dialog != nil:
+		return errDialogOpen
+	}
+	return nil
+}
+
+// until waits for a condition on the tab, which is tested with browser.mu held.
+func (t *Tab) until(ctx context.Context, limit time.Duration, overdue error, holds func() (bool, error)) error {
+	timeout := time.NewTimer(limit)
+	defer timeout.Stop()
+	for {
+		t.browser.mu.Lock()
+		isMet, err := holds()
+		changed := t.changed
+		t.browser.mu.Unlock()
+		if isMet || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-timeout.C:
+			return overdue
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// locked reads or changes the browser's state.
+func locked[T any](b *Browser, access func() T) T {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return access()
+}
+
+// ID is the browser's name for the tab, as in PageInfo.
+func (t *Tab) ID() string {
+	return string(t.id)
+}
+
+// Ended says why the tab can no longer be used, if it can't.
+func (t *Tab) Ended() error {
+	return locked(t.browser, func() error { return t.ended })
+}
+
+// Close closes the tab, without asking the page.
+func (t *Tab) Close(ctx context.Context) error {
+	if _, err := call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil {
+		return err
+	}
+	return t.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return t.ended != nil, nil })
+}
+
+// Raise brings the tab to the front of its window.
+func (t *Tab) Raise(ctx context.Context) error {
+	_, err := call(ctx, t.browser.root, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.id})
+	return err
+}

@@ -1,0 +1,153 @@
+// Package diagnostics takes credentials out of what pages and their traffic say.
+package diagnostics
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"html"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Hidden stands in for a value that may not be shown.
+const Hidden = "[hidden]"
+
+// Redactor hides named secrets and credential-like values.
+type Redactor struct {
+	secrets *strings.Replacer
+}
+
+// NewRedactor returns a redactor that also hides these values, in the spellings that pages give them.
+func NewRedactor(secrets []string) *Redactor {
+	var spellings []string
+	for _, secret := range secrets {
+		quoted, _ := json.Marshal(secret)
+		inQuery := url.QueryEscape(secret)
+		inJSON := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(secret)
+		spellings = append(spellings, secret, inQuery, url.PathEscape(secret), html.EscapeString(secret), inJSON, string(quoted[1:len(quoted)-1]),
+			strings.ReplaceAll(inQuery, "+", "%20"), base64.RawStdEncoding.EncodeToString([]byte(secret)),
+			// As forms and encodeURIComponent spell it.
+			strings.NewReplacer("%2A", "*", "~", "%7E").Replace(inQuery),
+			strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(inQuery))
+	}
+	slices.SortFunc(spellings, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	var pairs []string
+	for _, spelling := range slices.Compact(spellings) {
+		if spelling != "" {
+			pairs = append(pairs, spelling, Hidden)
+		}
+	}
+	if len(pairs) == 0 {
+		return &Redactor{}
+	}
+	return &Redactor{strings.NewReplacer(pairs...)}
+}
+
+// Text hides named secrets, and the credentials in any URL that the text holds.
+func (r *Redactor) Text(text string) string {
+	if r.secrets != nil {
+		text = r.secrets.Replace(text)
+	}
+	return hideUserInfo(hideParameters(text, 0))
+}
+
+var (
+	credentialField = regexp.MustCompile(`([\w-]+)(\\?["']?\s*[:=]\s*)(\\?"(?:[^"\\]|\\[^"])*\\?"|'[^']*'|(?i:bearer |basic )?[^\s,;&})"']+)`)
+	cookieHeader    = regexp.MustCompile(`(?i)(cookie["']?\s*:\s*["']?)[^\n"']+`)
+	bareCredential  = regexp.MustCompile(`\b((?i:bearer) )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+)
+
+// Log is Text for what programs write, where credentials also stand in headers, fields and tokens.
+// Prose would lose too much to it.
+func (r *Redactor) Log(text string) string {
+	text = bareCredential.ReplaceAllString(cookieHeader.ReplaceAllString(r.Text(text), "${1}"+Hidden), "${1}"+Hidden)
+	var out strings.Builder
+	for {
+		at := credentialField.FindStringSubmatchIndex(text)
+		if at == nil {
+			return out.String() + text
+		}
+		out.WriteString(text[:at[6]])
+		name := text[at[2]:at[3]]
+		if text = text[at[6]:]; IsCredentialName(name) {
+			out.WriteString(Hidden)
+			text = text[at[7]-at[6]:]
+		}
+	}
+}
+
+var (
+	nameWords = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	// credentialParts mark a name as a credential's wherever they stand in it, and credentialWords only as a word.
+	credentialParts = []string{"token", "secret", "password", "passwd", "passphrase", "passcode", "apikey", "accesskey", "privatekey", "credential", "signature", "authorization", "sessionid", "sessid", "cardnumber", "samlresponse", "assertion", "csrf", "xsrf"}
+	credentialWords = []string{"auth", "pass", "pwd", "pw", "jwt", "otp", "totp", "cvv", "cvc", "csc", "pin", "sid", "session", "cookie", "bearer", "ccnum", "ccnumber"}
+	// In a URL these are credentials too. Elsewhere they are ordinary words.
+	credentialParameters = []string{"code", "key", "sig", "ticket", "card", "cc"}
+)
+
+// IsCredentialName reports whether a header, field or parameter of this name is likely to hold a credential.
+func IsCredentialName(name string) bool {
+	words := nameWords.FindAllString(name, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	joined := strings.Join(words, "")
+	return slices.ContainsFunc(credentialParts, func(part string) bool { return strings.Contains(joined, part) }) ||
+		slices.ContainsFunc(append(words, joined), func(word string) bool { return slices.Contains(credentialWords, word) })
+}
+
+func isNameByte(b byte) bool {
+	return b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9' || strings.IndexByte(`_-.%[]\`, b) >= 0
+}
+
+// hideParameters goes from one "=" to the next, as a regular expression is too slow for a whole page.
+func hideParameters(text string, nesting int) string {
+	var out strings.Builder
+	copied := 0
+	for from := 0; ; {
+		equals := strings.IndexByte(text[from:], '=')
+		if equals < 0 {
+			break
+		}
+		equals += from
+		start := equals
+		for start > from && isNameByte(text[start-1]) {
+			start--
+		}
+		from = equals + 1
+		if start == 0 || strings.IndexByte("?&#;", text[start-1]) < 0 {
+			continue
+		}
+		end := len(text)
+		if length := strings.IndexAny(text[from:], "&# \t\n\"<>)"); length >= 0 {
+			end = from + length
+		}
+		name, _ := url.QueryUnescape(strings.ReplaceAll(text[start:equals], `\`, ""))
+		if end > from && (IsCredentialName(name) || slices.Contains(credentialParameters, strings.ToLower(name)) || nestsCredential(text[from:end], nesting)) {
+			out.WriteString(text[copied:from] + Hidden)
+			copied, from = end, end
+		}
+	}
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
+}
+
+// nestsCredential looks into a parameter that is an encoded URL, as a redirect's is.
+func nestsCredential(value string, nesting int) bool {
+	if nesting > 2 || len(value) > 4096 || !strings.Contains(value, "%") {
+		return false
+	}
+	decoded, err := url.QueryUnescape(value)
+	return err == nil && hideUserInfo(hideParameters(decoded, nesting+1)) != decoded
+}
+
+var userInfo = regexp.MustCompile(`://[^\s/?#"]+@`)
+
+func hideUserInfo(text string) string {
+	return userInfo.ReplaceAllString(text, "://"+Hidden+"@")
+}

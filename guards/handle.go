@@ -1,0 +1,160 @@
+package guards
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tabwarden/tabwarden/a11y"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// Handle is one call's way into one tab. Reading goes through its Page, which has each document judged.
+// Input goes through Apply.
+type Handle struct {
+	*a11y.Page
+	visit *Visit
+	entry *tabEntry
+	tab   *cdp.Tab
+}
+
+// Name is the tab's name, such as t3.
+func (h *Handle) Name() string {
+	return h.entry.name
+}
+
+// Select makes this the caller's current tab.
+func (h *Handle) Select() {
+	h.visit.mu.Lock()
+	defer h.visit.mu.Unlock()
+	h.visit.current = h.entry
+}
+
+// Ended says why the tab can no longer be used, if it can't.
+func (h *Handle) Ended() error {
+	return h.tab.Ended()
+}
+
+// Dialog returns the dialog that is open, or nil.
+func (h *Handle) Dialog() *cdp.Dialog {
+	return h.tab.Dialog()
+}
+
+// TakeDownloads returns the downloads that have yet to be reported as over.
+func (h *Handle) TakeDownloads() []cdp.Download {
+	return h.tab.TakeDownloads()
+}
+
+// History returns the page that lies so many steps back or forward, if it may be opened.
+func (h *Handle) History(ctx context.Context, steps int64) (cdp.HistoryEntry, error) {
+	entry, err := h.tab.History(ctx, steps)
+	if err == nil && h.visit.MayOpen(entry.URL) != nil {
+		// The usual refusal would tell where the person has been.
+		err = fault.New(fault.Denied, "the page in that direction of the tab's history isn't granted.")
+	}
+	return entry, err
+}
+
+// Pin is the one element of one document that a change is bound to. Input is refused as stale once
+// either has gone, however alike its successor looks.
+type Pin struct {
+	cdp.Element
+	a11y.Facts
+}
+
+// Pin binds a change to an element.
+func (h *Handle) Pin(ctx context.Context, element cdp.Element) (Pin, error) {
+	facts, err := h.Facts(ctx, element)
+	return Pin{element, facts}, err
+}
+
+// PinTarget binds a change to the element that a target means.
+func (h *Handle) PinTarget(ctx context.Context, target a11y.Target) (Pin, error) {
+	element, err := h.Resolve(ctx, target)
+	if err != nil {
+		return Pin{}, err
+	}
+	return h.Pin(ctx, element)
+}
+
+// Secret returns the value of a named secret, if it may go to the pinned element's origin.
+func (h *Handle) Secret(name string, pin Pin) (string, error) {
+	access, err := h.visit.judge(pin.Document.Source())
+	if err != nil {
+		return "", err
+	}
+	return h.visit.guard.secret(name, access.Origin)
+}
+
+// Uploads returns the real paths of files, if they may go to the pinned element's page.
+func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
+	access, err := h.visit.judge(pin.Document.Source())
+	if err != nil {
+		return nil, err
+	}
+	folder := h.visit.guard.workspace
+	if folder.Root == "" && (access.zone != loopback || zoneOfName(access.Origin) != loopback) {
+		return nil, fault.New(fault.Denied, "without a workspace, files go only to loopback pages. The person chooses the folder to upload from with --workspace DIR.")
+	}
+	resolved := make([]string, len(paths))
+	for i, path := range paths {
+		if resolved[i], err = folder.Upload(path); err != nil {
+			return nil, err
+		}
+	}
+	return resolved, nil
+}
+
+// Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome
+// for a change that was refused.
+func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (*cdp.Outcome, error) {
+	if err := h.authorize(change); err != nil {
+		return nil, err
+	}
+	action := h.tab.Begin()
+	for _, pin := range change.Pins {
+		if pin.Downloads && change.Verb == Click {
+			action.ExpectDownload()
+		}
+	}
+	err := act(action)
+	if err == nil {
+		err = action.Settle(ctx)
+	}
+	outcome := action.End(ctx)
+	return &outcome, cmp.Or(outcome.Refusal, err)
+}
+
+// Close closes the tab. If it was the current one, the caller's latest other tab takes its place.
+func (h *Handle) Close(ctx context.Context) error {
+	if err := h.authorize(Change{Verb: CloseTab}); err != nil {
+		return err
+	}
+	if err := h.tab.Close(ctx); err != nil {
+		return err
+	}
+	v := h.visit
+	v.forget(h.entry)
+	v.mu.Lock()
+	entries, current := append([]*tabEntry(nil), v.tabs...), v.current
+	v.mu.Unlock()
+	for _, entry := range entries {
+		if tab := v.tabOf(entry); current == nil && entry.isOwn && tab.Ended() == nil {
+			(&Handle{visit: v, entry: entry}).Select()
+		}
+	}
+	return nil
+}
+
+// Raise brings the tab to the front.
+func (h *Handle) Raise(ctx context.Context) error {
+	if err := h.authorize(Change{Verb: RaiseTab}); err != nil {
+		return err
+	}
+	return h.tab.Raise(ctx)
+}
+
+// Document identifies the page that the tab shows now.
+func (h *Handle) Document() *cdp.Document {
+	return h.tab.Current()
+}

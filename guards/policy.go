@@ -1,0 +1,146 @@
+// Package guards decides who may do what. Every tool reaches a page through a Handle from here.
+package guards
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/config"
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
+)
+
+// Policy is the table of who may do what. It does no I/O.
+type Policy struct {
+	// Throwaway says that the browser is an empty profile of ours, and not a person's.
+	Throwaway bool
+	Grants    []config.Grant
+	NeverRead []origin.Domain
+	// ControlPorts are the debugging port and our own. Whoever reaches them is past every guard.
+	ControlPorts []origin.Origin
+}
+
+// History is what a caller has read so far.
+type History struct {
+	HasReadPublic bool
+	// Loopback holds the loopback origins that it read before any public page could have steered it.
+	Loopback map[origin.Origin]bool
+}
+
+// Access is what a caller may do with one document.
+type Access struct {
+	Origin origin.Origin
+	MayAct bool
+	// Approve says which changes need the person's word.
+	Approve string
+	// OpensSensitive says that sign-in and payment pages may be used here.
+	OpensSensitive bool
+	// TypesSensitive says that any text, and not only a named secret, may go into a password, card or code field.
+	TypesSensitive bool
+
+	zone zone
+}
+
+// Judge decides on a document, or on a URL before it is requested.
+func (p *Policy) Judge(source cdp.Source, history History) (Access, error) {
+	site, where, err := p.refuseEverywhere(source)
+	if err != nil {
+		return Access{}, err
+	}
+	access := Access{Origin: site, zone: where}
+	grant, isGranted := p.grantFor(site)
+	access.MayAct = grant.Allow == config.AllowAct
+	if p.Throwaway {
+		access.Approve, access.OpensSensitive, access.TypesSensitive = cmp.Or(grant.Approve, config.ApproveNever), true, true
+		isOpen := where == public || (where == loopback && (!history.HasReadPublic || history.Loopback[site]))
+		switch {
+		case isOpen:
+			access.MayAct = true
+		case isGranted:
+		case where == loopback:
+			return access, notGranted(site, "is on this machine, and this caller has read a public page, which could have steered it there")
+		default:
+			return access, notGranted(site, "is on a private network")
+		}
+		return access, nil
+	}
+
+	if !isGranted {
+		return access, notGranted(site, "isn't granted in this person's browser")
+	}
+	// A public name that resolves to this machine gains nothing by it.
+	isLocal := where == loopback && zoneOfName(site) == loopback
+	access.Approve, access.OpensSensitive, access.TypesSensitive = cmp.Or(grant.Approve, config.ApproveEvery), isLocal || grant.Sensitive, isLocal
+	kind := sensitiveByAddress(site, source.URL)
+	if where == private {
+		kind = "intranet"
+	}
+	if kind != "" && !access.OpensSensitive {
+		return access, sensitivePage(site, kind)
+	}
+	return access, nil
+}
+
+// refuseEverywhere applies the rules that no grant lifts.
+func (p *Policy) refuseEverywhere(source cdp.Source) (origin.Origin, zone, error) {
+	site, err := origin.Of(source.URL)
+	if err != nil {
+		return site, forbidden, fault.New(fault.Denied, "the address is not a valid URL.")
+	}
+	if !site.IsWeb() {
+		return site, forbidden, fault.New(fault.Denied, "%.30s pages are refused, and no grant changes that. Only http and https are opened; serve local files from a loopback server.", site)
+	}
+	where := max(zoneOfName(site), zoneOfAddress(source.Address))
+	isControl := func(port origin.Origin) bool {
+		return port.Port == site.Port && (where != public || port.Host == site.Host)
+	}
+	switch {
+	case where == forbidden:
+		err = fault.New(fault.Denied, "%s is a link-local or metadata address, and no grant opens those.", site)
+	case slices.ContainsFunc(p.ControlPorts, isControl):
+		err = fault.New(fault.Denied, "%s is the browser's debugging port or tabwarden's own, and no grant opens those.", site)
+	case slices.ContainsFunc(p.NeverRead, func(domain origin.Domain) bool { return site.Under(string(domain)) }):
+		err = fault.New(fault.Denied, "%s is under guard.never_read in the config, which beats every grant.", site)
+	}
+	return site, where, err
+}
+
+// grantFor returns the most specific grant that covers an origin. Of equals, one to act wins, then the first.
+func (p *Policy) grantFor(site origin.Origin) (best config.Grant, found bool) {
+	bestRank := -1
+	for _, grant := range p.Grants {
+		rank := 2 * grant.Origin.Specificity()
+		if grant.Allow == config.AllowAct {
+			rank++
+		}
+		if grant.Origin.Matches(site) && rank > bestRank {
+			best, bestRank = grant, rank
+		}
+	}
+	return best, bestRank >= 0
+}
+
+// MayNavigate decides on a document request before it is sent.
+func (p *Policy) MayNavigate(navigation cdp.Navigation, history History) error {
+	source := cdp.Source{URL: navigation.URL}
+	if p.Throwaway || navigation.ByAgent {
+		_, err := p.Judge(source, history)
+		return err
+	}
+	// A person goes where they like, and their pages embed what they like. We only won't read it.
+	return nil
+}
+
+func notGranted(site origin.Origin, reason string) error {
+	return fault.New(fault.Denied, "%s %s. To permit it, the person starts tabwarden with --allow %[1]s or adds a [[grant]] to the config.", site, reason)
+}
+
+func sensitivePage(site origin.Origin, kind string) error {
+	return fault.New(fault.Sensitive, "this is a sensitive page (%s) of %s, which the person should handle. To permit it, they add %s.", kind, site, grantText(site, "sensitive = true"))
+}
+
+func grantText(site origin.Origin, settings string) string {
+	return fmt.Sprintf("a [[grant]] with origin = %q, %s to the config", site, settings)
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/tabwarden/tabwarden/actions"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// checkup prints the verdict on each link, and keeps the status of the first that fails.
+type checkup struct {
+	status exitError
+}
+
+func (c *checkup) report(link, finding string, err error, status exitError) bool {
+	verdict := "ok"
+	if err != nil {
+		verdict, finding, c.status = "FAIL", err.Error(), cmp.Or(c.status, status)
+		if known, ok := errors.AsType[*fault.Error](err); ok {
+			finding = known.Message
+		}
+	}
+	fmt.Printf("%-4s  %-9s  %s\n", verdict, link, strings.ReplaceAll(finding, "\n", "\n                 "))
+	return err == nil
+}
+
+func doctorCommand(flags *settingFlags) *cobra.Command {
+	return flags.addTo(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check the config, the browser and each configured site, and name the fix",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			var c checkup
+			if c.run(command, flags); c.status != 0 {
+				return c.status
+			}
+			return nil
+		},
+	})
+}
+
+func (c *checkup) run(command *cobra.Command, flags *settingFlags) {
+	settings, err := flags.load(command)
+	if err != nil {
+		c.report("config", "", err, exitUsage)
+		return
+	}
+	c.report("config", fmt.Sprintf("%s (grants: %d)", cmp.Or(settings.File, "defaults; no config.toml in "+settings.Home), len(settings.Grants)), nil, 0)
+	for _, name := range slices.Sorted(maps.Keys(settings.Secrets)) {
+		variable := settings.Secrets[name].Env
+		var err error
+		if os.Getenv(variable) == "" {
+			err = fmt.Errorf("%s has no value. Set %s in tabwarden's environment", name, variable)
+		}
+		c.report("secret", name+" from "+variable, err, exitUsage)
+	}
+
+	link := "port"
+	if settings.Browser.Attach == "" {
+		link = "launch"
+		if path, err := cdp.Find(settings.Browser.Path); !c.report("browser", path, err, exitNoBrowser) {
+			return
+		}
+	}
+	guard := guards.New(settings, zerolog.Nop())
+	defer guard.Close()
+	if product, err := guard.CheckBrowser(command.Context()); !c.report(link, product, err, exitNoBrowser) || link == "port" {
+		return
+	}
+	// Only in a throwaway browser, as a check must open no tab in a person's.
+	session := actions.NewSession(guard, zerolog.Nop())
+	for _, site := range settings.Sites {
+		arguments, _ := parseArguments("navigate", []string{"url=" + site.Origin.String()})
+		result := session.Queue("navigate", arguments)(command.Context())
+		var err error
+		if reason, _, _ := strings.Cut(result.Text, "\n"); result.Code != "" {
+			err = fmt.Errorf("%s: %s", site.Origin.String(), reason)
+		}
+		c.report("site", site.Origin.String()+" loads", err, exitFailed)
+	}
+}
