@@ -2,6 +2,7 @@ package a11y
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
@@ -138,9 +139,9 @@ func commonLengths(a, b []identity) func(i, j int) uint16 {
 	}
 	width := len(b) + 1
 	table := make([]uint16, (len(a)+1)*width)
-	for i := len(a) - 1; i >= 0; i-- {
-		for j := len(b) - 1; j >= 0; j-- {
-			if a[i] == b[j] {
+	for i, first := range slices.Backward(a) {
+		for j, second := range slices.Backward(b) {
+			if first == second {
 				table[i*width+j] = table[(i+1)*width+j+1] + 1
 			} else {
 				table[i*width+j] = max(table[(i+1)*width+j], table[i*width+j+1])

@@ -83,24 +83,3 @@ func (p *Page) At(ctx context.Context, point cdp.Point) (cdp.Element, error) {
 		return look[foothold](ctx, p, document, "elementAtPoint", from.X, from.Y, from.IsFrame)
 	})
 }
-
-// Choice is where a custom dropdown stands with regard to one wanted option.
-type Choice struct {
-	IsOpen bool `json:"isOpen"`
-	// Option is the id of the wanted option, and Search that of the box which filters the options. Either may be 0.
-	Option   int  `json:"option"`
-	Search   int  `json:"search"`
-	IsChosen bool `json:"isChosen"`
-	// Others are some of the options on show.
-	Others []string `json:"others"`
-}
-
-// Choice looks for an option of a custom dropdown.
-func (p *Page) Choice(ctx context.Context, dropdown cdp.Element, wanted string) (Choice, error) {
-	return look[Choice](ctx, p, dropdown.Document, "choice", dropdown.ID, wanted)
-}
-
-// ConfirmChoice fails if a click on an option evidently chose nothing.
-func (p *Page) ConfirmChoice(ctx context.Context, dropdown, option cdp.Element) error {
-	return dropdown.Document.Call(ctx, nil, "confirmChoice", dropdown.ID, option.ID)
-}

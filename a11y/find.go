@@ -118,8 +118,8 @@ func excerpt(text string, needles []string) string {
 	runes, lower := []rune(text), strings.ToLower(text)
 	at := 0
 	for _, needle := range needles {
-		if index := strings.Index(lower, needle); index >= 0 {
-			at = utf8.RuneCountInString(lower[:index])
+		if before, _, ok := strings.Cut(lower, needle); ok {
+			at = utf8.RuneCountInString(before)
 			break
 		}
 	}

@@ -204,12 +204,13 @@ func (b *beyond) describe(label, preposition string) []string {
 	if b == nil || b.Screens < 0.02 {
 		return nil
 	}
-	text := fmt.Sprintf("%s %g screens", label, max(0.1, math.Round(b.Screens*10)/10))
+	var text strings.Builder
+	text.WriteString(fmt.Sprintf("%s %g screens", label, max(0.1, math.Round(b.Screens*10)/10)))
 	for i, heading := range b.Headings {
-		if text += ", "; i == 0 {
-			text += preposition + " "
+		if text.WriteString(", "); i == 0 {
+			text.WriteString(preposition + " ")
 		}
-		text += Quote(heading)
+		text.WriteString(Quote(heading))
 	}
-	return []string{text}
+	return []string{text.String()}
 }

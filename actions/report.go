@@ -25,9 +25,6 @@ func (c *call) report(ctx context.Context, failure error) error {
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), reportLimit)
 		defer cancel()
 	}
-	if failure == nil && c.done != "" {
-		c.notes = slices.Insert(c.notes, 0, c.done)
-	}
 	for _, tab := range c.touched {
 		if len(c.touched) > 1 {
 			c.show("tab: "+tab.Name(), "")
@@ -35,6 +32,9 @@ func (c *call) report(ctx context.Context, failure error) error {
 		if err := c.reportTab(ctx, tab, failure == nil); failure == nil && err != nil {
 			failure = afterwards(c.done, err)
 		}
+	}
+	if failure == nil && c.done != "" {
+		c.notes = slices.Insert(c.notes, 0, c.done)
 	}
 	if len(c.touched) == 0 && c.used != nil && fault.Is(failure, fault.DialogOpen) {
 		c.show(c.dialogLine(c.used.Dialog()), "")

@@ -21,7 +21,14 @@ func selectTool() *Tool {
 		Name: "select", Capability: guards.Actions, Effect: Changes,
 		Description: "Choose options of a native or custom dropdown or list.",
 	}, func(ctx context.Context, c *call, in *selectInput) error {
-		tab, pin, err := c.pin(ctx, in.onTab, in.Target)
+		tab, element, err := c.element(ctx, in.onTab, &in.Target)
+		if err == nil {
+			*element, err = tab.Dropdown(ctx, *element)
+		}
+		if err != nil {
+			return err
+		}
+		pin, err := tab.Pin(ctx, *element)
 		if err != nil {
 			return err
 		}

@@ -199,17 +199,21 @@ func (d *Document) hookTimers(ctx context.Context) error {
 }
 
 func invocation(dispatcher runtime.RemoteObjectID, form, function string, args []any) runtime.CallFunctionOnParams {
-	params := runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function(...args){return this(...args)}", ObjectID: dispatcher, AwaitPromise: new(true), Silent: new(true),
-	}
-	for _, arg := range append([]any{form, function}, args...) {
+	// One array holds the values, as cdproto would drop an argument that is "" or [].
+	values := []any{form, function}
+	var objects []*runtime.CallArgument
+	for _, arg := range args {
 		if object, ok := arg.(runtime.RemoteObjectID); ok {
-			params.Arguments = append(params.Arguments, &runtime.CallArgument{ObjectID: object})
+			objects = append(objects, &runtime.CallArgument{ObjectID: object})
 		} else {
-			params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: encode(arg)})
+			values = append(values, arg)
 		}
 	}
-	return params
+	return runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function(values,...objects){return this(...values,...objects)}",
+		Arguments:           append([]*runtime.CallArgument{{Value: encode(values)}}, objects...),
+		ObjectID:            dispatcher, AwaitPromise: new(true), Silent: new(true),
+	}
 }
 
 func scriptFailure(function string, details *runtime.ExceptionDetails) error {

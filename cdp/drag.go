@@ -20,12 +20,17 @@ type drag struct {
 }
 
 // Drag presses one element, moves to another and lets go there.
-func (a *Action) Drag(ctx context.Context, from, to Element) (err error) {
+func (a *Action) Drag(ctx context.Context, from, to Element) error {
 	// The destination first, so that a mistake there is found before anything is picked up.
 	if _, err := a.reach(ctx, to, false); err != nil {
 		return err
 	}
 	start, err := a.reach(ctx, from, true)
+	if err != nil {
+		return err
+	}
+	// It is measured now if it can be, before the dragged thing gets in front of it.
+	destination, err := to.sight(ctx, "", false)
 	if err != nil {
 		return err
 	}
@@ -41,7 +46,7 @@ func (a *Action) Drag(ctx context.Context, from, to Element) (err error) {
 	if err := dispatch(ctx, a, input.DispatchMouseEvent, PlainPress.events(start)[:2]...); err != nil {
 		return err
 	}
-	if err := d.carry(ctx, from, to); err != nil {
+	if err := d.carry(ctx, from, to, destination.Points); err != nil {
 		return errors.Join(err, d.letGo(context.WithoutCancel(ctx), input.DispatchDragEventTypeDragCancel))
 	}
 	if err := d.letGo(ctx, input.DispatchDragEventTypeDrop); err != nil {
@@ -53,30 +58,41 @@ func (a *Action) Drag(ctx context.Context, from, to Element) (err error) {
 	return a.confirm(ctx, to.Document, "confirmDrop", d.hasEntered)
 }
 
-func (d *drag) carry(ctx context.Context, from, to Element) error {
+// carry moves the held pointer to the destination, which is scrolled to only if inView has no point of it.
+func (d *drag) carry(ctx context.Context, from, to Element, inView []Point) error {
 	if err := d.confirm(ctx, from.Document, "confirmPress", false); err != nil {
 		return err
 	}
-	// The destination is measured before the dragged thing can get in front of it.
-	end, err := d.reach(ctx, to, false)
-	if err != nil {
+	start := d.at
+	if err := d.follow(ctx, from.Document, Point{start.X + 4, start.Y + 4}, Point{start.X + 8, start.Y + 8}); err != nil {
 		return err
+	}
+	if len(inView) == 0 {
+		end, err := d.reach(ctx, to, false)
+		if err != nil {
+			return err
+		}
+		inView = []Point{end}
 	}
 	if err := to.Document.Call(ctx, nil, "expectDrop"); err != nil {
 		return err
 	}
-	start := d.at
-	path := []Point{{start.X + 4, start.Y + 4}, {start.X + 8, start.Y + 8}}
+	end := inView[0]
+	var path []Point
 	for step := 1.0; step <= dragSteps; step++ {
 		path = append(path, Point{start.X + (end.X-start.X)*step/dragSteps, start.Y + (end.Y-start.Y)*step/dragSteps})
 	}
-	for _, point := range append(path, end) {
+	return d.follow(ctx, from.Document, append(path, end)...)
+}
+
+func (d *drag) follow(ctx context.Context, document *Document, path ...Point) error {
+	for _, point := range path {
 		if err := d.moveTo(ctx, point); err != nil {
 			return err
 		}
 		// Libraries pick up a drag, and make room for it, on short timers.
-		if err := from.Document.Call(ctx, nil, "settle", 250, false); err != nil {
-			return unlessInterrupted(err)
+		if err := document.Call(ctx, nil, "settle", 250, false); err != nil {
+			return err
 		}
 	}
 	return nil

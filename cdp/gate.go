@@ -65,9 +65,10 @@ func (b *Browser) watchPopups(change int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.popupWatches += change
-	if b.popupWatches == 0 {
+	switch b.popupWatches {
+	case 0:
 		post(b.root, fetch.Disable, none)
-	} else if b.popupWatches == change {
+	case change:
 		post(b.root, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{documentRequests}})
 	}
 }

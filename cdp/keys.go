@@ -98,7 +98,7 @@ func ParseChords(text string) (chords []Chord, err error) {
 			}
 			character, _ := utf8.DecodeRuneInString(name)
 			if chord.held&shift != 0 {
-				character = unicode.ToUpper(character)
+				character = shifted(character)
 			} else if chord.held != 0 {
 				// People write Control+A and mean no Shift.
 				character = unicode.ToLower(character)
@@ -111,6 +111,16 @@ func ParseChords(text string) (chords []Chord, err error) {
 		return nil, fault.New(fault.BadInput, `keys is empty. Give keys such as "Enter", "Space" or "Control+a Delete".`)
 	}
 	return chords, nil
+}
+
+// shifted returns what a key types with Shift held, on a US keyboard.
+func shifted(character rune) rune {
+	for other := '!'; other <= '~'; other++ {
+		if key := keyFor(other); key.Shift && key.Code == keyFor(character).Code {
+			return other
+		}
+	}
+	return unicode.ToUpper(character)
 }
 
 func unknownKey(name string) error {

@@ -3,6 +3,7 @@ package cdp
 import (
 	"context"
 
+	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -49,6 +50,14 @@ func (d *Document) Corners(ctx context.Context, ids []int) ([]Point, error) {
 	return seen.Points, err
 }
 
+// sight looks for points of the viewport that are on the element, after scrolling it to align, if given.
+func (e Element) sight(ctx context.Context, align string, needsEnabled bool) (seen sighting, err error) {
+	if err := e.Document.Call(ctx, &seen, "aim", e.ID, align, needsEnabled); err != nil {
+		return seen, err
+	}
+	return e.Document.lift(ctx, seen, true, align != "")
+}
+
 // reach finds a point at which the pointer hits the element. Where that takes scrolling, it tries the
 // middle of the viewport and then its edges, to get clear of sticky bars.
 func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) (Point, error) {
@@ -57,11 +66,7 @@ func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) 
 		if align != "" {
 			a.actIn(element.Document)
 		}
-		var seen sighting
-		if err := element.Document.Call(ctx, &seen, "aim", element.ID, align, needsEnabled); err != nil {
-			return Point{}, err
-		}
-		seen, err := element.Document.lift(ctx, seen, true, align != "")
+		seen, err := element.sight(ctx, align, needsEnabled)
 		if err != nil {
 			return Point{}, err
 		}
@@ -73,7 +78,7 @@ func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) 
 		}
 	}
 	if cover == "" {
-		return Point{}, fault.New(fault.Covered, "the element lies where scrolling can't bring it into view. Open the menu or panel that holds it first.")
+		return Point{}, fault.New(fault.Covered, "the element is clipped, or lies where scrolling can't bring it into view. Open the menu or panel that holds it first.")
 	}
 	return Point{}, fault.New(fault.Covered, "another element is on top of it. Close or dismiss that first:").Quoting(cover)
 }
@@ -181,8 +186,10 @@ func (a *Action) Scroll(ctx context.Context, element Element, direction string) 
 	if err := element.Document.Call(ctx, nil, "expectWheel"); err != nil {
 		return false, err
 	}
-	wheel := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: delta.X, DeltaY: delta.Y}
-	if err := dispatch(ctx, a, input.DispatchMouseEvent, move(at), wheel); err != nil {
+	// Chrome wants both deltas, and cdproto would drop the one that is 0.
+	turnWheel := protocol.Command[map[string]any, protocol.Empty]{Method: input.CommandDispatchMouseEvent}
+	wheel := map[string]any{"type": input.DispatchMouseEventTypeMouseWheel, "x": at.X, "y": at.Y, "deltaX": delta.X, "deltaY": delta.Y}
+	if err := dispatch(ctx, a, turnWheel, wheel); err != nil {
 		return false, err
 	}
 	if err := a.Settle(ctx); err != nil {

@@ -98,6 +98,8 @@ func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
 			return
 		}
 		tab.session = tab.newSession(attached.SessionID)
+		// A popup can open a dialog before it has told us of its document.
+		tab.session.commit(&protocol.Frame{ID: protocol.FrameID(id), URL: blankURL})
 		tab.session.prepare(isBlank && tab.opener == nil)
 		tab.notify()
 	})

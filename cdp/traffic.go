@@ -222,7 +222,7 @@ func (r *request) dataArrived(length int64) {
 	if r.chunks++; r.chunks == 1 {
 		r.firstChunk = now
 	}
-	limit := r.started.Add(requestPatience)
+	var limit time.Time
 	switch {
 	case r.isDocument || r.received < r.expected:
 		return

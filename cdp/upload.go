@@ -42,8 +42,12 @@ func (a *Action) Upload(ctx context.Context, element Element, paths []string) er
 		return err
 	}
 	a.actIn(d)
-	_, err = ask(ctx, d, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: field})
-	return unlessInterrupted(err)
+	if _, err = ask(ctx, d, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: field}); err != nil {
+		return unlessInterrupted(err)
+	}
+	// It fails only if the page has already moved on with the files.
+	_ = d.CallWithNode(ctx, nil, "readAlong", NodeID(field))
+	return nil
 }
 
 func (a *Action) openChooser(ctx context.Context, opener Element, files int) (protocol.BackendNodeID, error) {

@@ -55,7 +55,7 @@ func (r *Redactor) Text(text string) string {
 }
 
 var (
-	credentialField = regexp.MustCompile(`([\w-]+)(\\?["']?\s*[:=]\s*)(\\?"(?:[^"\\]|\\[^"])*\\?"|'[^']*'|(?i:bearer |basic )?[^\s,;&})"']+)`)
+	credentialField = regexp.MustCompile(`([\w-]+)(\\?["']?\s*[:=]\s*)("(?:[^"\\]|\\.)*"|\\".*?\\"|'[^']*'|(?i:bearer |basic )?[^\s,;&})"']+)`)
 	cookieHeader    = regexp.MustCompile(`(?i)(cookie["']?\s*:\s*["']?)[^\n"']+`)
 	bareCredential  = regexp.MustCompile(`\b((?i:bearer) )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 )

@@ -50,7 +50,7 @@ func newServer(session *actions.Session, version string, admitted func()) *serve
 	for _, tool := range actions.Tools() {
 		served.AddTool(describe(tool), func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
 			var arguments actions.Arguments
-			if request.BindArguments(&arguments) != nil {
+			if isObject := request.BindArguments(&arguments) == nil; !isObject {
 				admitted()
 				return protocol.NewToolResultError("bad_input: the arguments must be an object."), nil
 			}

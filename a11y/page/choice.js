@@ -1,5 +1,5 @@
 // Finds the options of a dropdown that the page draws itself.
-import { attr, focusedElement, is, isWithin, lineage, shorten } from "../../cdp/page/dom.js";
+import { attr, boxOf, focusedElement, is, isWithin, lineage, shorten } from "../../cdp/page/dom.js";
 import { fieldValue, isEditable } from "../../cdp/page/fields.js";
 import { elementOf, idOf, liveElement, Refusal } from "../../cdp/page/ids.js";
 import { changedElements } from "../../cdp/page/settle.js";
@@ -18,10 +18,11 @@ const optionNames = new WeakMap();
  * The options on show that belong to a dropdown: those inside it or in the list that it names.
  * If it names none, those that appeared when it was opened.
  * @param {Element} dropdown
+ * @param {string} selector
  */
-function optionsOf(dropdown) {
+function optionsOf(dropdown, selector) {
   const roots = shownRoots();
-  const shown = queryAll(OPTIONS).filter((option) => isShown(option, roots));
+  const shown = queryAll(selector).filter((option) => option !== dropdown && isShown(option, roots));
   const focused = focusedElement();
   const owners = [dropdown, ...dropdown.querySelectorAll("[aria-controls], [aria-owns]")];
   if (focused && attr(dropdown, "aria-expanded") === "true") owners.push(focused);
@@ -41,7 +42,9 @@ const hasJustAppeared = (element) => lineage(element).some((at) => changedElemen
 function isChosen(dropdown, option) {
   if (attr(option, "aria-checked") === "true") return true;
   const name = loosen(nameOf(option));
-  const shownValues = [...dropdown.querySelectorAll("*")].filter((inner) => !inner.closest(OPTIONS) && loosen(textIn(inner, 200)) === name);
+  const shownValues = [...dropdown.querySelectorAll("*")].filter(
+    (inner) => !inner.closest(OPTIONS) && loosen(textIn(inner, 200)) === name,
+  );
   return is(dropdown, "[role=listbox]") ? attr(option, "aria-selected") === "true" : shownValues.length > 0;
 }
 
@@ -52,7 +55,9 @@ function isChosen(dropdown, option) {
 export function choice(id, wanted) {
   return looking(() => {
     const dropdown = elementOf(id);
-    const options = optionsOf(dropdown);
+    let options = optionsOf(dropdown, OPTIONS);
+    if (!options.length)
+      options = optionsOf(dropdown, "a[href], button, [role=button]").filter((option) => !isWithin(option, dropdown));
     /** @type {((option: Element) => boolean)[]} */
     const tests = [
       (option) => nameOf(option) === wanted,
@@ -70,7 +75,8 @@ export function choice(id, wanted) {
     const [option] = found;
     if (option) optionNames.set(option, nameOf(option) || wanted);
     const focused = focusedElement();
-    const isSearch = focused && isEditable(focused) && !is(focused, "[readonly]") && (isWithin(focused, dropdown) || hasJustAppeared(focused));
+    const isSearch =
+      focused && isEditable(focused) && !is(focused, "[readonly]") && (isWithin(focused, dropdown) || hasJustAppeared(focused));
     return {
       isOpen: options.length > 0 || attr(dropdown, "aria-expanded") === "true",
       option: option ? idOf(option) : 0,
@@ -79,6 +85,21 @@ export function choice(id, wanted) {
       others: options.slice(0, 20).map((other) => `option ${JSON.stringify(shorten(nameOf(other), 60))}`),
     };
   });
+}
+
+/**
+ * The widget that a library put in the place of a select which it hid, or else the element itself.
+ * @param {number} id
+ */
+export function dropdownFor(id) {
+  const element = elementOf(id);
+  const { width, height } = boxOf(element);
+  if (!(element instanceof HTMLSelectElement) || (width > 2 && height > 2)) return id;
+  const widgets = "[role=combobox], [role=listbox], [aria-haspopup]";
+  const beside = element.nextElementSibling;
+  const widget =
+    (beside && (is(beside, widgets) ? beside : beside.querySelector(widgets))) ?? element.parentElement?.closest(widgets);
+  return widget ? idOf(widget) : id;
 }
 
 /**

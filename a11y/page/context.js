@@ -43,7 +43,8 @@ export function nearbyText(element) {
 export function markupHint(element) {
   const icon = is(element, "img") ? element : element.querySelector("img, use, i[class], svg[class], span[class]");
   const source = icon && (attr(icon, "src") ?? attr(icon, "href"));
-  const iconName = source && !source.startsWith("data:") ? source.split("?")[0].split(/[/#]/).at(-1) : icon && attr(icon, "class");
+  const iconName =
+    source && !source.startsWith("data:") ? source.split("?")[0].split(/[/#]/).at(-1) : icon && attr(icon, "class");
   const own = ["data-testid", "name", "id"].map((name) => attr(element, name)).find(Boolean);
   return shorten(conceal(own || iconName || attr(element, "class") || ""), 40);
 }

@@ -1,8 +1,9 @@
 // What the guards need to know about an element or a page, by structure alone.
-import { CONTROLS, frameContentArea } from "../../cdp/page/aim.js";
+import { CONTROLS } from "../../cdp/page/aim.js";
 import { refreshConcealed, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
 import { attr, elementAt, focusedElement, is, isFrame, isRendered, lineage, nearest, tagOf } from "../../cdp/page/dom.js";
 import { isEditable } from "../../cdp/page/fields.js";
+import { frameMatrix } from "../../cdp/page/geometry.js";
 import { elementOf, idOf, liveElement, Refusal } from "../../cdp/page/ids.js";
 import { refreshSurvey } from "../../cdp/page/survey.js";
 import { standaloneLine } from "./line.js";
@@ -28,7 +29,8 @@ export function facts(id) {
       tag: tagOf(element),
       type: element instanceof HTMLInputElement ? element.type : "",
       select: select ? idOf(select) : 0,
-      dropdown: select && !select.multiple && select.size < 2 && getComputedStyle(select).appearance !== "base-select" ? idOf(select) : 0,
+      dropdown:
+        select && !select.multiple && select.size < 2 && getComputedStyle(select).appearance !== "base-select" ? idOf(select) : 0,
       chooses: !link && !submits && !is(element, "[type=checkbox], [type=radio]") && (role !== "button" || discloses),
       sensitive: sensitiveKind(element),
       editable: lineage(element).some(isEditable),
@@ -50,7 +52,12 @@ export function describe(ids) {
 export function sensitiveFieldShown() {
   refreshSurvey();
   refreshConcealed();
-  return sensitiveFields.filter(isRendered).map(sensitiveKind).find((kind) => kind !== "secret") ?? "";
+  return (
+    sensitiveFields
+      .filter(isRendered)
+      .map(sensitiveKind)
+      .find((kind) => kind !== "secret") ?? ""
+  );
 }
 
 /** The element that has the focus. It may prove to be the host of a closed root. */
@@ -75,8 +82,8 @@ export function elementAtPoint(x, y, asFractions) {
     if (!element) throw new Refusal("bad_input", `the point is outside the viewport, which is ${innerWidth} by ${innerHeight}.`);
     consider(element);
     if (!isFrame(element)) return { id: idOf(element) };
-    const { left, top, right, bottom } = frameContentArea(element);
-    return { id: idOf(element), isFrame: true, x: (atX - left) / (right - left), y: (atY - top) / (bottom - top) };
+    const inside = frameMatrix(element).inverse().transformPoint({ x: atX, y: atY });
+    return { id: idOf(element), isFrame: true, x: inside.x, y: inside.y };
   });
 }
 

@@ -35,7 +35,11 @@ function cleanHtml(node, showsText) {
   if (isFrame(node)) return isVisible ? `<tabwarden-frame>${idOf(node)}</tabwarden-frame>` : "";
   if (node instanceof HTMLImageElement) {
     const source = node.currentSrc.startsWith("http") ? node.currentSrc : "";
-    return isVisible && node.alt ? (source ? `<img src="${escapeHtml(source)}" alt="${escapeHtml(node.alt)}">` : escapeHtml(node.alt)) : "";
+    return isVisible && node.alt
+      ? source
+        ? `<img src="${escapeHtml(source)}" alt="${escapeHtml(node.alt)}">`
+        : escapeHtml(node.alt)
+      : "";
   }
   const inner = childrenOf(node)
     .map((child) => cleanHtml(child, isVisible))
@@ -48,7 +52,9 @@ function cleanHtml(node, showsText) {
     return leadsAway && inner.trim() ? `<a href="${escapeHtml(href)}">${inner}</a>` : inner;
   }
   if (!tag) return isInline ? (is(node, "button") ? ` ${inner} ` : inner) : `<div>${inner}</div>`;
-  const attributes = KEPT_ATTRIBUTES.map((name) => (Number(attr(node, name)) ? ` ${name}="${Math.min(1000, Number(attr(node, name)))}"` : ""));
+  const attributes = KEPT_ATTRIBUTES.map((name) =>
+    Number(attr(node, name)) ? ` ${name}="${Math.min(1000, Number(attr(node, name)))}"` : "",
+  );
   return tag === "br" || tag === "hr" ? `<${tag}>` : `<${tag}${attributes.join("")}>${inner}</${tag}>`;
 }
 
@@ -79,7 +85,9 @@ function selectorOf(element) {
  */
 function outlineElement(element, depth, deepest, lines) {
   const nodes = sensitiveKind(element) || is(element, "textarea, svg") ? [] : childrenOf(element);
-  const children = nodes.filter((node) => node instanceof Element).filter((child) => !is(child, "script, style, template, link, meta"));
+  const children = nodes
+    .filter((node) => node instanceof Element)
+    .filter((child) => !is(child, "script, style, template, link, meta"));
   const text = squash(nodes.map((node) => (node instanceof Text ? node.data : " ")).join(""));
   const isHidden = !isRendered(element) && !is(element, "option, optgroup");
   const words = [shorten(conceal(selectorOf(element)), 120)];

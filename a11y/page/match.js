@@ -23,6 +23,9 @@ const PARTIAL = 4;
 const OUT_OF_REACH = 10;
 const NO_MATCH = Infinity;
 
+/** @type {Element | undefined} */
+let nativeModal;
+
 /** @type {(text: string) => string} */
 export const loosen = (text) => text.replace(/[\s\u200b]/g, "").toLowerCase();
 
@@ -49,6 +52,12 @@ function holdsWhole(node, wanted) {
   return loosen(textIn(node, wanted.length * 2 + 20)) === wanted || childrenOf(node).some((child) => holdsWhole(child, wanted));
 }
 
+/** @param {Element} element */
+function plainName(element) {
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return conceal(attr(element, "aria-label") ?? "") || textIn(labels?.[0] ?? element, 200);
+}
+
 /**
  * @param {Element} element
  * @param {Step} step
@@ -63,7 +72,8 @@ function rankByRole(element, { role, name }, partly) {
     if (!scrollState(element) || !isRendered(element)) return NO_MATCH;
   } else if (roleOf(element) !== role) return NO_MATCH;
   if (name === undefined) return EXACT;
-  const ownName = nameOf(element);
+  // Chrome names nothing behind a modal dialog, and "covered" is a better answer there than "not found".
+  const ownName = nameOf(element) || (nativeModal && !isWithin(element, nativeModal) ? plainName(element) : "");
   const rank = rankText(ownName, name, partly);
   if (rank !== NO_MATCH || OPERABLE_ROLES.has(role) || (ownName && role !== "row")) return rank;
   const wanted = loosen(name);
@@ -97,7 +107,9 @@ export function matchText(wanted, partly) {
       if (!holder) continue;
       const parent = lineage(holder).find((at) => !is(at, "slot")) ?? holder;
       const isWhole = piece.length >= loose.length;
-      const element = isWhole ? parent : lineage(parent).find((at) => loosen(textIn(at, wanted.length * 2 + 20)).length >= loose.length);
+      const element = isWhole
+        ? parent
+        : lineage(parent).find((at) => loosen(textIn(at, wanted.length * 2 + 20)).length >= loose.length);
       if (!element) continue;
       const rank = rankText(isWhole ? squash(text) : textIn(element, wanted.length * 2 + 20), wanted, partly);
       // "Delete" is only a part of <button>Delete <b>account</b></button>.
@@ -142,10 +154,14 @@ function checkSelector(selector) {
     const isGuarded = queryAll(`[${name}]`).some((element) => {
       const value = attr(element, attribute) ?? "";
       const isSensitive = attribute === "value" && sensitiveFields.includes(/** @type {HTMLInputElement} */ (element));
-      const isToken = attribute === "value" ? is(element, "[type=hidden]") : /[?&#][^=&]*(token|key|secret|sig|code|auth|session|pass)[^=&]*=/i.test(value);
+      const isToken =
+        attribute === "value"
+          ? is(element, "[type=hidden]")
+          : /[?&#][^=&]*(token|key|secret|sig|code|auth|session|pass)[^=&]*=/i.test(value);
       return !!value && (isSensitive || conceal(value) !== value || (isToken && !!operator));
     });
-    if (isGuarded) throw new Refusal("denied", "the selector could test a password, card number or token on this page. Use a role and name.");
+    if (isGuarded)
+      throw new Refusal("denied", "the selector could test a password, card number or token on this page. Use a role and name.");
   }
 }
 
@@ -187,14 +203,15 @@ function candidatesFor(step, partly, isInScope) {
  * The matches of a step inside some elements (all of the page if none), and among them, in order,
  * the frames in which to go on looking.
  * @param {Step} step
- * @param {number[] | null} scopeIds
+ * @param {number[]} scopeIds
  * @param {boolean} partly
  */
 export function match(step, scopeIds, partly) {
   return looking(() => {
-    const scopes = new Set(scopeIds?.map(elementOf));
+    const scopes = new Set(scopeIds.map(elementOf));
     const isInScope = (/** @type {Element} */ element) => !scopes.size || lineage(parentOf(element)).some((at) => scopes.has(at));
     const roots = shownRoots();
+    nativeModal = roots.find((root) => is(root, "dialog:modal"));
     let matches = candidatesFor(step, partly, isInScope).filter(({ rank }) => rank !== NO_MATCH);
     for (const found of matches) {
       const select = found.element instanceof HTMLOptionElement && found.element.closest("select");
@@ -208,7 +225,10 @@ export function match(step, scopeIds, partly) {
       matches = matches.filter(({ element }) => !around.has(element));
     }
     const frames = queryAll("iframe, frame, object, embed")
-      .filter((frame) => isFrame(frame) && (!scopes.size || [...scopes].some((scope) => isWithin(frame, scope))) && isShown(frame, roots))
+      .filter(
+        (frame) =>
+          isFrame(frame) && (!scopes.size || [...scopes].some((scope) => isWithin(frame, scope))) && isShown(frame, roots),
+      )
       .map((element) => ({ element, rank: -1 }));
     const all = [...matches, ...frames];
     if (frames.length || allRoots().length > 1 || customElementsSeen.size) all.sort((a, b) => inTreeOrder(a.element, b.element));

@@ -49,7 +49,9 @@ function askChrome(element, what) {
  */
 export function hiddenControlOf(element) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  return control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type) && !isRendered(control) ? control : undefined;
+  return control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type) && !isRendered(control)
+    ? control
+    : undefined;
 }
 
 /**

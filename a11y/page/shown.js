@@ -1,7 +1,8 @@
 // What a person can see and reach: everything but hidden, inert and behind-modal content.
-import { hasRoom, overlap, viewportArea } from "../../cdp/page/aim.js";
+
 import { conceal } from "../../cdp/page/conceal.js";
 import { attr, boxOf, childrenOf, elementAt, is, isRendered, isWithin, lineage, squash, tagOf } from "../../cdp/page/dom.js";
+import { hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { floating, queryAll } from "../../cdp/page/survey.js";
 import { setOf } from "./roles.js";
 
@@ -23,7 +24,8 @@ export function isFolded(element, style) {
   if (style.contentVisibility === "hidden") return true;
   if (style.overflowY === "visible" || style.display === "contents" || is(element, "html, body")) return false;
   const { width, height } = boxOf(element);
-  return !width || !height;
+  // Code editors keep the field that takes their keys in a box of no size.
+  return (!width || !height) && !(width < 5 && element.firstElementChild instanceof HTMLTextAreaElement);
 }
 
 /** @param {Element} element */

@@ -17,9 +17,10 @@ export const labelled = (key, text, limit) => `${key}=${JSON.stringify(shorten(c
  * @param {Element} element
  * @param {string} role
  */
-export function valueOf(element, role) {
+export function shownValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
-  if (element instanceof HTMLInputElement && element.type === "file") return [...(element.files ?? [])].map(({ name }) => name).join(", ");
+  if (element instanceof HTMLInputElement && element.type === "file")
+    return [...(element.files ?? [])].map(({ name }) => name).join(", ");
   if (isEditable(element)) return sensitiveKind(element) ? "" : fieldValue(element);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (element instanceof HTMLProgressElement) return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;
@@ -64,7 +65,7 @@ export function statesOf(shown, role, name) {
   const element = hiddenControlOf(shown) ?? shown;
   /** @type {string[]} */
   const states = [];
-  const value = valueOf(element, role);
+  const value = shownValue(element, role);
   if (value && (squash(value) !== name || isEditable(element))) states.push(labelled("value", value, LONGEST_VALUE));
   if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement) {
     addFieldStates(element, states);

@@ -1,7 +1,8 @@
 // The looks that the Go side asks for: the viewport, the page, a subtree or its text.
-import { CONTROLS, hasRoom, overlap, viewportArea } from "../../cdp/page/aim.js";
-import { boxOf, isRendered, isWithin, lineage, nearest, shorten } from "../../cdp/page/dom.js";
+import { CONTROLS } from "../../cdp/page/aim.js";
 import { conceal } from "../../cdp/page/conceal.js";
+import { boxOf, isRendered, isWithin, lineage, nearest, shorten } from "../../cdp/page/dom.js";
+import { hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { elementOf, Refusal } from "../../cdp/page/ids.js";
 import { mainScroller } from "../../cdp/page/scroll.js";
 import { changedElements } from "../../cdp/page/settle.js";
@@ -30,7 +31,8 @@ function extent(roots) {
   const beyond = (pixels, isThere, order, count) => {
     const found = [];
     for (const heading of pixels > 1 ? order : []) {
-      if (found.length < count && isThere(boxOf(heading)) && isShown(heading, roots)) found.push(shorten(textIn(heading, 50), 50));
+      if (found.length < count && isThere(boxOf(heading)) && isShown(heading, roots))
+        found.push(shorten(textIn(heading, 50), 50));
     }
     return { screens: pixels > 1 ? pixels / pane.clientHeight : 0, headings: found.filter(Boolean) };
   };
@@ -56,7 +58,9 @@ function changesElsewhere(roots) {
   for (const element of outermost) {
     if (changes.length > MOST_CHANGES_ELSEWHERE) break;
     const isLarge = element.getElementsByTagName("*").length > 300;
-    const lines = isLarge ? [{ name: shorten(textIn(element, 200), 200) }] : walkLines([nearest(element, CONTROLS) ?? element], {});
+    const lines = isLarge
+      ? [{ name: shorten(textIn(element, 200), 200) }]
+      : walkLines([nearest(element, CONTROLS) ?? element], {});
     for (const line of lines) changes.push({ mark: changedElements.get(element) ?? "~", line });
   }
   return changes.slice(0, MOST_CHANGES_ELSEWHERE + 1);

@@ -1,19 +1,20 @@
 // Walks the flat tree once and makes tree lines of it.
-import { frameContentArea, hasRoom, overlap, viewportArea } from "../../cdp/page/aim.js";
+
 import { conceal } from "../../cdp/page/conceal.js";
 import { attr, boxOf, childrenOf, is, isFrame, isRendered, shadowOf, shorten, squash, tagOf } from "../../cdp/page/dom.js";
 import { isEditable } from "../../cdp/page/fields.js";
+import { frameWindow, hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { idOf } from "../../cdp/page/ids.js";
 import { adoptRoot, floating } from "../../cdp/page/survey.js";
 import { addContext, addState, affordanceOf, LONGEST_MADE_UP_NAME, lineFor } from "./line.js";
 import { consider } from "./probe.js";
 import { CELL_ROLES, nameOf, OPERABLE_ROLES, roleOf, setOf } from "./roles.js";
 import { isExcluded, isFolded } from "./shown.js";
-import { scrollState, valueOf } from "./states.js";
+import { scrollState, shownValue } from "./states.js";
 
 /**
  * @typedef {import("./line.js").Line} Line
- * @typedef {import("../../cdp/page/aim.js").Area} Area
+ * @typedef {import("../../cdp/page/geometry.js").Area} Area
  *
  * @typedef {object} Walk What holds for one whole walk.
  * @property {Area} [view] Only what lies in here counts.
@@ -145,6 +146,8 @@ function walkElement(element, walk, outer, level) {
   if (clip) {
     if (floating.has(element)) clip = getComputedStyle(element).position === "fixed" ? walk.view : absoluteClip;
     box = boxOf(element);
+    // A styled checkbox is parked off the page, and is where its label is.
+    if (box.right <= 0 && element instanceof HTMLInputElement && element.labels?.length) box = boxOf(element.labels[0]);
     isInView = !!clip && touches(box, clip);
     if (clip && !isInView && !walk.detours?.has(element) && !mayReach(element, box, clip)) return;
   }
@@ -158,7 +161,7 @@ function walkElement(element, walk, outer, level) {
   consider(element);
 
   const overflows = !isInline && style.overflowY !== "visible" && tag !== "html" && tag !== "body";
-  if (clip && box && overflows) clip = overlap(clip, box);
+  if (clip && box && overflows && hasRoom(box)) clip = overlap(clip, box);
   if (clip && style.position !== "static") absoluteClip = clip;
   // Content below the fold is often transparent only until it is scrolled to.
   const faded = outer.faded || (style.opacity === "0" && touches(box ?? boxOf(element), viewportArea()));
@@ -166,7 +169,8 @@ function walkElement(element, walk, outer, level) {
   /** @type {Place} */
   const place = { ...outer, clip, absoluteClip, faded, cursor };
 
-  const isTransparent = (faded && style.pointerEvents === "none") || (!isInView && !!box?.width && !!box.height && !overflows && OPERABLE_ROLES.has(roleOf(element)));
+  const isTransparent =
+    (faded && style.pointerEvents === "none") || (!isInView && display !== "contents" && OPERABLE_ROLES.has(roleOf(element)));
   const role = walk.textOnly ? textOnlyRole(element) : roleOf(element);
   const isCell = CELL_ROLES.has(role) && !element.querySelector("table, h1, h2, h3, form, ul");
   const gap = () => {
@@ -193,17 +197,23 @@ function walkElement(element, walk, outer, level) {
   gap();
   if ((isListed || affordance || more) && !isTransparent && style.visibility === "visible") {
     const lines = linesFor(element, style, { role, affordance, more }, walk, place);
-    if (walk.textOnly && role === "field") level.text += ` ${lines[0].name} `;
+    if (role === "field" && lines.length === 1) level.text += ` ${lines[0].name} `;
     else if (lines.length) level.add(lines);
   } else if (tag !== "svg" || element.querySelector("text, a, foreignObject, [role], [tabindex], [class], [onclick]")) {
-    if (!isFrame(element) && !is(element, "select, textarea, canvas, video, audio")) walkChildren(element, style, walk, place, level);
+    if (!isFrame(element) && !is(element, "select, textarea, canvas, video, audio"))
+      walkChildren(element, style, walk, place, level);
   }
   gap();
 }
 
 /** @type {(role: string) => boolean} */
 const isListedRole = (role) =>
-  OPERABLE_ROLES.has(role) || CONTAINER_ROLES.has(role) || LEAF_ROLES.has(role) || ITEM_ROLES.has(role) || role === "iframe" || role === "field";
+  OPERABLE_ROLES.has(role) ||
+  CONTAINER_ROLES.has(role) ||
+  LEAF_ROLES.has(role) ||
+  ITEM_ROLES.has(role) ||
+  role === "iframe" ||
+  role === "field";
 
 /** @param {Element} element */
 function textOnlyRole(element) {
@@ -219,12 +229,10 @@ function textOnlyRole(element) {
  * @returns {Line[]}
  */
 function frameLines(frame, { clip, faded }) {
-  const area = frameContentArea(frame);
-  const [width, height] = [area.right - area.left, area.bottom - area.top];
-  const seen = clip ? overlap(area, clip) : area;
-  if (faded || width < 2 || height < 2 || !hasRoom(seen)) return [];
-  const window = [(seen.left - area.left) / width, (seen.top - area.top) / height, (seen.right - area.left) / width, (seen.bottom - area.top) / height];
-  return [{ ...lineFor(frame, "iframe", true), window }];
+  const box = boxOf(frame);
+  const seen = clip ? overlap(box, clip) : box;
+  if (faded || frame.clientWidth < 2 || frame.clientHeight < 2 || !hasRoom(seen)) return [];
+  return [{ ...lineFor(frame, "iframe", true), window: frameWindow(frame, seen) }];
 }
 
 /**
@@ -240,7 +248,8 @@ function linesFor(element, style, { role, affordance, more }, walk, place) {
   if (role === "iframe") return frameLines(element, place);
   if (role === "field") {
     const isButton = is(element, "[type=submit], [type=button], [type=reset]");
-    return [{ name: conceal(isButton ? /** @type {HTMLInputElement} */ (element).value : valueOf(element, "")) }];
+    const text = conceal(isButton ? /** @type {HTMLInputElement} */ (element).value : shownValue(element, ""));
+    return text.split("\n").map((name) => ({ name }));
   }
   const isSelect = element instanceof HTMLSelectElement;
   const isOperable = OPERABLE_ROLES.has(role) || isSelect;
@@ -270,7 +279,9 @@ function linesFor(element, style, { role, affordance, more }, walk, place) {
   if (!needsRef && (!keepsRole || CELL_ROLES.has(role))) return children;
 
   const isPlainItem = ITEM_ROLES.has(role) && !needsRef && attr(element, "aria-selected") !== "true";
-  const line = isPlainItem ? { role, name: "" } : lineFor(element, keepsRole ? role : isWorkable ? "clickable" : "scrollable", needsRef);
+  const line = isPlainItem
+    ? { role, name: "" }
+    : lineFor(element, keepsRole ? role : isWorkable ? "clickable" : "scrollable", needsRef);
   if (affordance === "drag") addState(line, "draggable");
   if (affordance === "drop") addState(line, "droppable");
   addState(line, more);
@@ -321,7 +332,12 @@ export function walkLines(roots, walk) {
   const level = new Level();
   const { view } = walk;
   for (const root of roots) {
-    walkElement(root, walk, { clip: view, absoluteClip: view, cursor: "", inControl: false, inCell: false, faded: false, said: "" }, level);
+    walkElement(
+      root,
+      walk,
+      { clip: view, absoluteClip: view, cursor: "", inControl: false, inCell: false, faded: false, said: "" },
+      level,
+    );
     level.endLine();
   }
   /** @type {Line[]} */

@@ -1,13 +1,13 @@
 // Finds the points at which a pointer really reaches an element.
 import { conceal, refreshConcealed } from "./conceal.js";
 import { attr, boxOf, childrenOf, elementAt, is, isRendered, isWithin, lineage, nearest, shorten, squash, tagOf } from "./dom.js";
+import { frameMatrix, hasRoom, overlap, viewportArea } from "./geometry.js";
 import { elementOf, Refusal } from "./ids.js";
 import { isRestless, nextFrame, runningAnimations, timeLeft } from "./settle.js";
 import { floating, refreshSurvey } from "./survey.js";
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {{left: number, top: number, right: number, bottom: number}} Area
  * @typedef {{points: Point[], width: number, height: number, cover: string}} Sighting
  */
 
@@ -19,20 +19,6 @@ const FRACTIONS = [0.5, 0.2, 0.8, 0.04, 0.96];
 const MOST_POINTS = 5;
 const LONGEST_ANIMATION = 5000;
 const LONGEST_DRIFT = 1500;
-
-/** @returns {Area} */
-export const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-
-/** @type {(a: Area, b: Area) => Area} */
-export const overlap = (a, b) => ({
-  left: Math.max(a.left, b.left),
-  top: Math.max(a.top, b.top),
-  right: Math.min(a.right, b.right),
-  bottom: Math.min(a.bottom, b.bottom),
-});
-
-/** @type {(area: Area) => boolean} */
-export const hasRoom = (area) => area.right > area.left && area.bottom > area.top;
 
 /**
  * A few words that tell a reader which element is meant.
@@ -54,7 +40,10 @@ export function sketch(element) {
  * @param {Element} element
  * @returns {Element[]}
  */
-export const surfacesOf = (element) => [element, .../** @type {HTMLInputElement} */ (is(element, "form") ? {} : element).labels ?? []];
+export function surfacesOf(element) {
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return [element, ...(labels instanceof NodeList ? labels : [])];
+}
 
 /**
  * The line boxes of an element or, if it has no size of its own, of what it holds.
@@ -119,7 +108,9 @@ function sample(surface, element, sighting, fallback) {
         const line = lineage(hit);
         const depth = line.indexOf(surface);
         if (depth < 0) {
-          if (hit && !surfacesOf(element).some((other) => line.includes(other))) sighting.cover ||= sketch(hit);
+          // The page itself is hit where the element is clipped, and is no cover.
+          if (hit && !is(hit, "html, body") && !surfacesOf(element).some((other) => line.includes(other)))
+            sighting.cover ||= sketch(hit);
         } else if (line.slice(0, depth).some((at) => at !== element && is(at, `${CONTROLS}, iframe`))) {
           if (surface === element) fallback.push(point);
         } else if (sighting.points.push(point) >= (window === top ? 1 : MOST_POINTS)) return;
@@ -178,26 +169,6 @@ function explainMiss(element) {
 }
 
 /**
- * Where a frame element shows its document.
- * @param {Element} frame
- * @returns {Area}
- */
-export function frameContentArea(frame) {
-  const box = boxOf(frame);
-  const style = getComputedStyle(frame);
-  const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
-  const inset = (/** @type {string} */ side) =>
-    Number.parseFloat(style.getPropertyValue(`border-${side}-width`)) + Number.parseFloat(style.getPropertyValue(`padding-${side}`));
-  const [scaleX, scaleY] = [box.width / offsetWidth || 0, box.height / offsetHeight || 0];
-  return {
-    left: box.left + inset("left") * scaleX,
-    top: box.top + inset("top") * scaleY,
-    right: box.right - inset("right") * scaleX,
-    bottom: box.bottom - inset("bottom") * scaleY,
-  };
-}
-
-/**
  * Carries points out of a frame into this document.
  * @param {number} frameId
  * @param {Sighting} inner
@@ -211,13 +182,11 @@ export async function lift(frameId, inner, reachableOnly, scrolled) {
   if (reachableOnly) await holdStill(frame, scrolled);
   // Chrome routes input to another process by the last frame that it drew.
   if (scrolled) await nextFrame();
-  const area = frameContentArea(frame);
+  const matrix = frameMatrix(frame);
   let { cover } = inner;
-  const points = (inner.points ?? [])
-    .map(({ x, y }) => ({
-      x: area.left + (x / inner.width) * (area.right - area.left),
-      y: area.top + (y / inner.height) * (area.bottom - area.top),
-    }))
+  const points = inner.points
+    .map(({ x, y }) => matrix.transformPoint({ x: x / inner.width, y: y / inner.height }))
+    .map(({ x, y }) => ({ x, y }))
     .filter(({ x, y }) => {
       if (!reachableOnly) return true;
       const hit = elementAt(x, y);

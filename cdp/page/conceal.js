@@ -1,6 +1,6 @@
 // Keeps passwords, card numbers, one-time codes and named secrets out of everything that leaves the page.
 // It runs before text is matched or shortened, so neither a search nor a cut-off gives a value away.
-import { attr } from "./dom.js";
+import { attr, squash } from "./dom.js";
 import { elementOf } from "./ids.js";
 import { mutationListeners, queryAll } from "./survey.js";
 
@@ -49,7 +49,11 @@ function kindByMarkup(field) {
     .toLowerCase();
   const worded = SENSITIVE_KINDS.find(([, , pattern]) => pattern.test(wording));
   if (worded) return worded[0];
-  return getComputedStyle(field).getPropertyValue("-webkit-text-security").match(/disc|circle|square/) ? "password" : "";
+  return getComputedStyle(field)
+    .getPropertyValue("-webkit-text-security")
+    .match(/disc|circle|square/)
+    ? "password"
+    : "";
 }
 
 /** @param {number} id */
@@ -81,7 +85,9 @@ export function setSecrets(values) {
 export function refreshConcealed() {
   sensitiveFields = /** @type {HTMLInputElement[]} */ (queryAll("input")).filter(sensitiveKind);
   const values = sensitiveFields.flatMap(({ value }) => [value, value.replace(/[ -]/g, "")]);
-  concealedValues = [...namedSecrets, ...values.filter((value) => value.length >= SHORTEST_CONCEALED)];
+  const all = [...namedSecrets, ...values.filter((value) => value.length >= SHORTEST_CONCEALED)];
+  // Names and rendered text have been through text-transform and the folding of spaces.
+  concealedValues = [...new Set(all.flatMap((value) => [value, value.toUpperCase(), squash(value)]))];
   concealedValues.sort((a, b) => b.length - a.length);
 }
 

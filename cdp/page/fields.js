@@ -33,8 +33,9 @@ export function fieldValue(element) {
  */
 function standInFor(field) {
   if (field instanceof HTMLInputElement) return undefined;
+  const isClippedAway = !!field.parentElement && !boxOf(field.parentElement).height && boxOf(field.parentElement).width < 12;
   const { width, height } = boxOf(field);
-  const isUnseen = width < 12 || height < 6 || getComputedStyle(field).opacity === "0";
+  const isUnseen = width < 12 || height < 6 || isClippedAway || getComputedStyle(field).opacity === "0";
   const isBehind = field instanceof HTMLTextAreaElement && Number(getComputedStyle(field).zIndex) < 0;
   const isEmptyShell = !!(/** @type {HTMLElement} */ (field).editContext) && !field.textContent;
   if (!isUnseen && !isBehind && !isEmptyShell) return undefined;
@@ -62,7 +63,10 @@ export function fieldFor(id) {
     refuseIfDisabled(element);
     const isReadOnly = attr(element, "contenteditable") === "false" || attr(element, "aria-readonly") === "true";
     if (isReadOnly) throw new Refusal("disabled", "the field is read-only.");
-    throw new Refusal("bad_input", "the element takes no text. Use browser_select for a dropdown and browser_click for the rest.");
+    throw new Refusal(
+      "bad_input",
+      "the element takes no text. Use browser_select for a dropdown and browser_click for the rest.",
+    );
   }
   refuseIfDisabled(field);
   if (is(field, "input[readonly], textarea[readonly], [aria-readonly=true]")) {
@@ -128,16 +132,37 @@ export function keyPath(id) {
 }
 
 /** @type {(text: string) => string[]} */
-const lettersOf = (text) => [...text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}\p{So}]/gu, "")];
+const lettersOf = (text) => [
+  ...text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\p{So}]/gu, ""),
+];
+
+/** @type {(text: string) => string[]} */
+const marksOf = (text) => [
+  ...text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\u200b\ufeff]/g, ""),
+];
 
 /**
- * Whether a value holds the text, allowing for the punctuation, case and padding that masks add.
+ * Whether a value holds the text. Case and spacing may differ, and a few characters may have been added.
+ * Masks also change the punctuation of digits, and rich editors that of prose.
  * @param {string} value
  * @param {string} text
+ * @param {boolean} isRich
  */
-function holds(value, text) {
-  const [have, want] = [lettersOf(value), lettersOf(text)];
-  if (!want.length) return text.trim() ? value.includes(text.trim()) : !have.length;
+function holds(value, text, isRich) {
+  // A number's sign and decimal mark are not punctuation.
+  const [, sign, fraction] = /^(-?)\d*(?:[.,](\d{1,2}))?$/.exec(text.trim()) ?? [];
+  if ((sign && !/[-−(]/.test(value)) || (fraction && !RegExp(`[.,]${fraction}`).test(value))) return false;
+  const isMostlyDigits = text.replace(/\D/g, "").length * 2 > lettersOf(text).length;
+  const split = (isRich || isMostlyDigits) && lettersOf(text).length ? lettersOf : marksOf;
+  const [have, want] = [split(value), split(text)];
+  // An empty mask still shows its slots.
+  if (!want.length) return !lettersOf(value).length || /^[\W_0]*$|^[dmy\W]*$/i.test(value);
   let found = 0;
   for (const letter of have) if (letter === want[found]) found++;
   return found === want.length && have.length <= want.length * 1.25 + 4;
@@ -156,39 +181,31 @@ export function confirmTyping(id, text) {
     // A field that the page renders anew at each key shows its value in its successor.
     const successor = focusedElement();
     const value = successor && isEditable(successor) ? fieldValue(successor) : undefined;
-    if (value === undefined ? entered.size : holds(value, before + text)) return;
+    if (value === undefined ? entered.size : holds(value, before + text, false)) return;
     throw new Refusal("stale", "the page replaced the field during typing, and the text was lost. Look again.");
   }
   if (container !== field) {
     // An editor draws only the lines in view, which after typing include the last.
     const lastLine = lettersOf(text.trimEnd().split("\n").at(-1) ?? "").join("");
-    if (lettersOf(container.textContent ?? "").join("").includes(lastLine.slice(-40))) return;
+    if (
+      lettersOf(container.textContent ?? "")
+        .join("")
+        .includes(lastLine.slice(-40))
+    )
+      return;
     throw new Refusal("disabled", "the editor didn't take the text. It may be read-only.");
   }
   // Rows of one-digit boxes pass the focus along.
   const value = [...new Set([field, ...entered])].filter(isEditable).map(fieldValue).join("");
   const isRich = !is(field, "input, textarea");
+  // A code editor may keep only the lines in view.
   const ending = (/** @type {string} */ whole) => lettersOf(whole).join("").slice(-40);
-  if (holds(value, before + text) || (isRich && text && value.length > 500 && ending(value) === ending(text))) return;
+  if (holds(value, before + text, isRich) || (isRich && text.length > 500 && ending(value) === ending(text))) return;
   if (!text && isRich && queryAll("[aria-hidden=true], [contenteditable=false]").some((at) => isWithin(at, field))) return;
   refreshConcealed();
   const shown = sensitiveKind(field) ? "" : `value=${JSON.stringify(shorten(conceal(value), 200))}`;
   const limit = /** @type {HTMLInputElement} */ (field).maxLength;
-  const cause = limit >= 0 && (before + text).length > limit ? `it takes at most ${limit} characters` : "the page rejected or changed it";
+  const cause =
+    limit >= 0 && (before + text).length > limit ? `it takes at most ${limit} characters` : "the page rejected or changed it";
   throw new Refusal("bad_input", `the field doesn't hold the text that was typed: ${cause}.`, shown);
-}
-
-/**
- * The file input that an element is, labels or holds, if there is just one.
- * @param {number} id
- * @param {number} fileCount
- */
-export function fileInputFor(id, fileCount) {
-  const element = elementOf(id);
-  const candidates = element instanceof HTMLLabelElement ? [element.control] : [element, ...element.querySelectorAll("input")];
-  const inputs = /** @type {HTMLInputElement[]} */ (candidates.filter((each) => each && is(each, "input[type=file]")));
-  if (inputs.length !== 1) return [];
-  refuseIfDisabled(inputs[0]);
-  if (fileCount > 1 && !inputs[0].multiple) throw new Refusal("bad_input", "the field takes one file only.");
-  return inputs;
 }

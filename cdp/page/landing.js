@@ -114,7 +114,8 @@ export function confirmPress(toggles) {
   if (state === "missed") {
     throw new Refusal("covered", "another element came under the pointer, so the press was withheld.", instead);
   }
-  if (state === "slipped") throw new Refusal("stale", "the element moved between press and release, so it got no click. Try again.");
+  if (state === "slipped")
+    throw new Refusal("stale", "the element moved between press and release, so it got no click. Try again.");
   if (state === "awaited") throw new Refusal("covered", "the press never reached the element's document. Look again.");
   const staysOn = checked && is(element instanceof HTMLLabelElement ? (element.control ?? element) : element, "[type=radio]");
   if (toggles && checked !== undefined && element.isConnected && checkedState(element) === checked && !staysOn) {

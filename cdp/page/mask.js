@@ -34,7 +34,9 @@ export async function mask(readableFrames) {
   refreshSurvey();
   refreshConcealed();
   const filled = sensitiveFields.filter(({ value }) => value);
-  const frames = queryAll("iframe, frame, object, embed").filter((frame) => isFrame(frame) && !readableFrames.includes(idOf(frame)));
+  const frames = queryAll("iframe, frame, object, embed").filter(
+    (frame) => isFrame(frame) && !readableFrames.includes(idOf(frame)),
+  );
   const blanked = [...filled, ...frames, ...(concealsAnything() ? reflectingElements() : [])].filter(isRendered);
   masks = blanked.map((element) => element.animate([BLANK, BLANK], LONGEST_MASK));
   if (blanked.some((element) => getComputedStyle(element).filter !== BLANK.filter)) {

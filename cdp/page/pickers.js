@@ -69,10 +69,13 @@ export function pickValue(id, text) {
   const wanted = text.trim();
   trial.value = wanted;
   const { value, type } = trial;
-  const isExact = type === "range" ? !!wanted && Number(value) === Number(wanted) : type !== "color" || value === wanted.toLowerCase();
+  const isExact =
+    type === "range" ? !!wanted && Number(value) === Number(wanted) : type !== "color" || value === wanted.toLowerCase();
   if (!isExact || (wanted && !value)) {
     const [min, max, step] = [input.min || 0, input.max || 100, input.step || 1].map(Number);
-    const form = FORMATS.has(type) ? `a value such as ${FORMATS.get(type)}` : `a number from ${min} to ${max} in steps of ${step}`;
+    const form = FORMATS.has(type)
+      ? `a value such as ${FORMATS.get(type)}`
+      : `a number from ${min} to ${max} in steps of ${step}`;
     throw new Refusal("bad_input", `a ${type} input takes ${form}.`);
   }
   if (trial.validity.rangeUnderflow || trial.validity.rangeOverflow) {
@@ -95,10 +98,18 @@ function optionFor(select, wanted) {
   const options = [...select.options];
   const loose = squash(wanted).toLowerCase();
   /** @type {((option: HTMLOptionElement) => boolean)[]} */
-  const tests = [({ label }) => label === wanted, ({ value }) => value === wanted, ({ label }) => squash(label).toLowerCase() === loose];
+  const tests = [
+    ({ label }) => label === wanted,
+    ({ value }) => value === wanted,
+    ({ label }) => squash(label).toLowerCase() === loose,
+  ];
   const found = tests.map((test) => options.filter(test)).find((matches) => matches.length) ?? [];
   const list = (/** @type {HTMLOptionElement[]} */ some) =>
-    some.slice(0, 30).map(({ label, value }) => conceal(`option ${JSON.stringify(shorten(label, 60))} value=${JSON.stringify(shorten(value, 40))}`));
+    some
+      .slice(0, 30)
+      .map(({ label, value }) =>
+        conceal(`option ${JSON.stringify(shorten(label, 60))} value=${JSON.stringify(shorten(value, 40))}`),
+      );
   if (new Set(found.map(({ value }) => value)).size > 1) {
     throw new Refusal("ambiguous", "several options have that label. Give the value of one.", list(found).join("\n"));
   }

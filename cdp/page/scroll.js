@@ -1,6 +1,6 @@
 // Finds what scrolls, and scrolls it.
-import { hasRoom, overlap, viewportArea } from "./aim.js";
 import { boxOf, childrenOf, elementAt, isRendered, lineage } from "./dom.js";
+import { hasRoom, overlap, viewportArea } from "./geometry.js";
 import { elementOf, idOf, Refusal } from "./ids.js";
 import { activityCount } from "./settle.js";
 
@@ -30,6 +30,7 @@ export function scrolls(element, vertical) {
  * @param {boolean} vertical
  */
 export function mainScroller(vertical) {
+  if (!document.documentElement) return undefined;
   const middle = lineage(elementAt(innerWidth / 2, innerHeight / 2));
   const overlay = middle.findIndex((at) => getComputedStyle(at).position === "fixed");
   const inOverlay = middle.slice(0, overlay + 1).find((at) => scrolls(at, vertical));
@@ -84,12 +85,16 @@ export function scrollPane(id, direction) {
 export function scrollToElement(id, align) {
   const element = elementOf(id);
   if (!isRendered(element)) throw new Refusal("covered", "the element is hidden. Open what reveals it first.");
-  element.scrollIntoView({ block: boxOf(element).height > innerHeight ? "start" : align, inline: "nearest", behavior: "instant" });
+  element.scrollIntoView({
+    block: boxOf(element).height > innerHeight ? "start" : align,
+    inline: "nearest",
+    behavior: "instant",
+  });
 }
 
 /** The sizes that a screenshot needs, in CSS pixels. */
 export function metrics() {
-  const { scrollWidth, scrollHeight } = pageScroller();
+  const { scrollWidth, scrollHeight } = pageScroller() ?? { scrollWidth: 0, scrollHeight: 0 };
   return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight, ratio: devicePixelRatio };
 }
 

@@ -26,6 +26,7 @@ let mutationCount = 0;
 let mutationsAtRest = -1;
 let scrollCount = 0;
 let watching = false;
+let heedsTints = false;
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
 /** @type {Map<Element, string>} Elements that the action changed, with "+" for added and "~" for altered. */
@@ -73,12 +74,26 @@ export function nextFrame() {
   });
 }
 
-/** The running animations that may move, show or hide something. */
-export function runningAnimations() {
+function allRunningAnimations() {
   return allRoots()
     .flatMap((root) => root.getAnimations())
-    .filter((animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline)
-    .filter((animation) => !(animation instanceof CSSTransition && PAINT_ONLY.test(animation.transitionProperty)));
+    .filter((animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline);
+}
+
+/** @type {(animation: Animation) => boolean} */
+const isTint = (animation) => !heedsTints && animation instanceof CSSTransition && PAINT_ONLY.test(animation.transitionProperty);
+
+/** The running animations that may move, show or hide something. */
+export const runningAnimations = () => allRunningAnimations().filter((animation) => !isTint(animation));
+
+/** The elements whose colours are in transition. That matters only if the page listens for its end. */
+export function tintedElements() {
+  const tints = allRunningAnimations().filter((animation) => isTint(animation) && !earlierAnimations.has(animation));
+  return [...new Set(tints.map(({ effect }) => /** @type {KeyframeEffect} */ (effect).target))].slice(0, 4);
+}
+
+export function heedTints() {
+  heedsTints = true;
 }
 
 /** @param {Animation} animation */
@@ -101,7 +116,8 @@ export function watch() {
   addEventListener("scroll", onScroll, { capture: true, passive: true });
   startTimers();
   watching = true;
-  earlierAnimations = new WeakSet(runningAnimations());
+  heedsTints = false;
+  earlierAnimations = new WeakSet(allRunningAnimations());
 }
 
 /** Remembers messages, in case the timer that we are about to wait for is the one that removes them. */
@@ -137,10 +153,10 @@ function timerOrAnimationEnd(limit, animations) {
  * Resolves when the page has come to rest, or when the time is up.
  * @param {number} limit ms
  * @param {boolean} onlyIfBusy Don't spend a frame on a document that shows no sign of activity.
- * @returns {Promise<boolean>} Whether it had to wait.
+ * @returns {Promise<{waited: boolean, tints?: boolean}>}
  */
 export async function settle(limit, onlyIfBusy) {
-  if (onlyIfBusy && !awaitsTimer()) return false;
+  if (onlyIfBusy && !awaitsTimer()) return { waited: false };
   const start = performance.now();
   let animationEnd = Infinity;
   for (let mutatingFrames = 0; performance.now() < start + limit; ) {
@@ -159,7 +175,7 @@ export async function settle(limit, onlyIfBusy) {
     const mutating = mutations !== mutationCount && ++mutatingFrames < (runsOwnLoop() ? 2 : MOST_MUTATING_FRAMES);
     if (!scrolling && !mutating && !awaitsFrame()) break;
   }
-  return true;
+  return { waited: true, tints: watching && tintedElements().length > 0 };
 }
 
 /**

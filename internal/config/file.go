@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sort"
 	"strings"
 
@@ -21,7 +22,7 @@ const largestFile = 256 << 10
 type keyPath []any
 
 func (p keyPath) with(step any) keyPath {
-	return append(p[:len(p):len(p)], step)
+	return append(slices.Clip(p), step)
 }
 
 func (p keyPath) String() string {

@@ -15,7 +15,7 @@ func checkShape(value any, wanted reflect.Type, enum string, path keyPath) *prob
 	if wanted.Kind() == reflect.Pointer {
 		wanted = wanted.Elem()
 	}
-	parser, parsesText := reflect.New(wanted).Interface().(encoding.TextUnmarshaler)
+	parser, parsesText := reflect.TypeAssert[encoding.TextUnmarshaler](reflect.New(wanted))
 	switch kind := wanted.Kind(); {
 	case parsesText || kind == reflect.String:
 		text, ok := value.(string)

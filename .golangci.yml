@@ -1,0 +1,11 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocritic, misspell, modernize, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      exclude-functions: ["(*os.File).Close", "(io.Closer).Close"]
+    misspell:
+      ignore-rules: [cancelled]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/tabwarden/tabwarden/internal/fixtures"
+)
+
+// personsChrome is a browser with a debugging port, and the test's own hand on it as its person.
+type personsChrome struct {
+	t        *testing.T
+	endpoint string
+	socket   *websocket.Conn
+	lastID   int
+	home     string
+}
+
+func startChrome(t *testing.T, flags []string) *personsChrome {
+	t.Helper()
+	if flags == nil {
+		flags = fixtures.OfflineFlags
+	}
+	home := shortTemp(t)
+	command := exec.Command(chromium, append([]string{"--headless", "--remote-debugging-port=0", "--no-first-run", "--user-data-dir=" + home, "--window-size=1280,900"}, flags...)...)
+	if os.Geteuid() == 0 {
+		command.Args = append(command.Args, "--no-sandbox")
+	}
+	command.Env = append(os.Environ(), "HOME="+home, "TMPDIR="+home, "XDG_CONFIG_HOME="+home)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	output, err := command.StderrPipe()
+	must(t, err)
+	must(t, command.Start())
+	t.Cleanup(func() {
+		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+		_ = command.Wait()
+	})
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if address, ok := strings.CutPrefix(lines.Text(), "DevTools listening on "); ok {
+			go func() { _, _ = io.Copy(io.Discard, output) }()
+			socket, _, err := websocket.Dial(t.Context(), address, nil) //nolint:bodyclose // The library closes it.
+			must(t, err)
+			socket.SetReadLimit(-1)
+			t.Cleanup(func() { _ = socket.CloseNow() })
+			parsed, _ := url.Parse(address)
+			return &personsChrome{t: t, endpoint: "http://" + parsed.Host, socket: socket, home: home}
+		}
+	}
+	t.Fatal("Chromium didn't open a debugging port")
+	return nil
+}
+
+func (c *personsChrome) send(session, method string, params args, result any) {
+	c.t.Helper()
+	c.lastID++
+	message := args{"id": c.lastID, "method": method, "params": params}
+	if session != "" {
+		message["sessionId"] = session
+	}
+	must(c.t, wsjson.Write(context.Background(), c.socket, message))
+	for {
+		var reply struct {
+			ID     int
+			Result json.RawMessage
+		}
+		must(c.t, wsjson.Read(context.Background(), c.socket, &reply))
+		if reply.ID == c.lastID {
+			_ = json.Unmarshal(reply.Result, result)
+			return
+		}
+	}
+}
+
+type chromeTab struct {
+	TargetID, Type, URL, Title string
+	Attached                   bool
+}
+
+func (c *personsChrome) tabs() map[string]chromeTab {
+	var listed struct{ TargetInfos []chromeTab }
+	c.send("", "Target.getTargets", args{}, &listed)
+	tabs := map[string]chromeTab{}
+	for _, tab := range listed.TargetInfos {
+		if tab.Type == "page" {
+			tabs[tab.TargetID] = tab
+		}
+	}
+	return tabs
+}
+
+// openTab opens a tab in front, and waits until it shows its title.
+func (c *personsChrome) openTab(url, title string) string {
+	var created struct{ TargetID string }
+	c.send("", "Target.createTarget", args{"url": url}, &created)
+	eventually(c.t, "the tab has loaded", func() bool { return c.tabs()[created.TargetID].Title == title })
+	return created.TargetID
+}
+
+// evaluate runs script in a tab, as its person might in the console.
+func (c *personsChrome) evaluate(tab, expression string) any {
+	var attached struct{ SessionID string }
+	var evaluated struct{ Result struct{ Value any } }
+	c.send("", "Target.attachToTarget", args{"targetId": tab, "flatten": true}, &attached)
+	c.send(attached.SessionID, "Runtime.evaluate", args{"expression": expression, "awaitPromise": true}, &evaluated)
+	c.send("", "Target.detachFromTarget", args{"sessionId": attached.SessionID}, &struct{}{})
+	return evaluated.Result.Value
+}
+
+// eventually polls for a state of the system that sends no signal.
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	poll, deadline := time.Tick(20*time.Millisecond), time.After(20*time.Second)
+	for !holds() {
+		select {
+		case <-poll:
+		case <-deadline:
+			t.Fatalf("it never came true that %s", what)
+		}
+	}
+}
