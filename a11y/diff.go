@@ -67,10 +67,14 @@ func (b *beyond) distance() float64 {
 }
 
 // renderChanges indents a line only under a line that is shown too.
-func (p *Page) renderChanges(changes []change) []string {
-	rendered := make([]string, len(changes))
+// A bare container says nothing without what is in it, and is left out.
+func (p *Page) renderChanges(changes []change) (rendered []string) {
 	var open []change
 	for i, each := range changes {
+		holdsNext := i+1 < len(changes) && changes[i+1].Mark == each.Mark && changes[i+1].Line.Depth > each.Line.Depth
+		if line := each.Line; line.Name+line.States == "" && line.ID == 0 && !holdsNext {
+			continue
+		}
 		for len(open) > 0 && (open[len(open)-1].Line.Depth >= each.Line.Depth || open[len(open)-1].Mark != each.Mark || each.Mark == "~") {
 			open = open[:len(open)-1]
 		}
@@ -79,7 +83,7 @@ func (p *Page) renderChanges(changes []change) []string {
 		if each.Mark == "-" {
 			line.States = ""
 		}
-		rendered[i] = each.Mark + " " + p.Render([]Line{line})
+		rendered = append(rendered, each.Mark+" "+p.Render([]Line{line}))
 		open = append(open, each)
 	}
 	return rendered

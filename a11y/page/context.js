@@ -29,6 +29,8 @@ export function nearbyText(element) {
     const after = siblings.slice(index + 1, index + 7);
     const labelFollows = is(element, "[type=checkbox], [type=radio], [role=checkbox], [role=radio]");
     for (const sibling of labelFollows ? [...after, ...before] : [...before, ...after]) {
+      // Text that has fields of its own is about those.
+      if (sibling instanceof Element && sibling.querySelector("input, select, textarea")) continue;
       const text = textIn(sibling, LONGEST_CONTEXT, isOtherControl);
       if (text) return shorten(text, LONGEST_CONTEXT);
     }
