@@ -24,11 +24,12 @@ func (p *Page) Dropdown(ctx context.Context, element cdp.Element) (cdp.Element, 
 }
 
 // Choice looks for an option of a custom dropdown.
-func (p *Page) Choice(ctx context.Context, dropdown cdp.Element, wanted string) (Choice, error) {
-	return look[Choice](ctx, p, dropdown.Document, "choice", dropdown.ID, wanted)
+func (p *Page) Choice(ctx context.Context, dropdown cdp.Element, wanted string, wasClicked bool) (Choice, error) {
+	return look[Choice](ctx, p, dropdown.Document, "choice", dropdown.ID, wanted, wasClicked)
 }
 
-// ConfirmChoice fails if a click on an option evidently chose nothing.
-func (p *Page) ConfirmChoice(ctx context.Context, dropdown, option cdp.Element) error {
-	return dropdown.Document.Call(ctx, nil, "confirmChoice", dropdown.ID, option.ID)
+// ConfirmChoice fails if a click on an option evidently chose nothing, and reports whether the list is still open.
+func (p *Page) ConfirmChoice(ctx context.Context, dropdown, option cdp.Element) (isOpen bool, err error) {
+	err = dropdown.Document.Call(ctx, &isOpen, "confirmChoice", dropdown.ID, option.ID)
+	return isOpen, err
 }

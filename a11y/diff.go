@@ -36,7 +36,7 @@ func (p *Page) Changes(ctx context.Context) (string, error) {
 	}
 	changes, kept := diff(earlier.Lines, view.Lines)
 	var parts []string
-	if earlier.Modal != view.Modal || (len(changes) > shortDiff && (kept*2 < len(view.Lines) || len(changes) > len(view.Lines))) {
+	if earlier.Modal != view.Modal || (len(changes) > shortDiff && (kept*2 < len(earlier.Lines) || len(changes) >= len(view.Lines))) {
 		parts = []string{p.renderView(view)}
 	} else {
 		parts = append(view.header(earlier), p.renderChanges(changes)...)
@@ -121,7 +121,7 @@ func diff(before, after []Line) (changes []change, kept int) {
 		switch {
 		case i < len(old) && j < len(now) && old[i] == now[j]:
 			a, b := before[i], after[j]
-			if a.Role != b.Role || a.Name != b.Name || a.States != b.States || a.Near != b.Near || a.ID != b.ID || (a.ID != 0 && a.document != b.document) {
+			if a.Role != b.Role || a.Name != b.Name || a.States != b.States || (a.Near != b.Near && b.Role != "textbox" && b.Role != "clickable") || a.ID != b.ID || (a.ID != 0 && a.document != b.document) {
 				changes = append(changes, change{"~", b})
 			}
 			i, j, kept = i+1, j+1, kept+1

@@ -9,7 +9,6 @@ import (
 // Facts is what the page's structure says of an element, or of the control that it is part of.
 type Facts struct {
 	Role string `json:"role"`
-	Name string `json:"name"`
 	Tag  string `json:"tag"`
 	// Type is an input's.
 	Type string `json:"type"`
@@ -20,10 +19,12 @@ type Facts struct {
 	Chooses bool `json:"chooses"`
 	// Sensitive is "password", "card", "one-time code", "secret" or "".
 	Sensitive string `json:"sensitive"`
-	Editable  bool   `json:"editable"`
-	Link      string `json:"link"`
-	Downloads bool   `json:"downloads"`
-	Submits   bool   `json:"submits"`
+	// HoldsSecret says that a named secret was typed into it, and it isn't empty.
+	HoldsSecret bool   `json:"holdsSecret"`
+	Editable    bool   `json:"editable"`
+	Link        string `json:"link"`
+	Downloads   bool   `json:"downloads"`
+	Submits     bool   `json:"submits"`
 	// Discloses says that it opens or closes a menu or a section.
 	Discloses bool `json:"discloses"`
 	Searches  bool `json:"searches"`
@@ -48,7 +49,7 @@ type foothold struct {
 	Y       float64 `json:"y"`
 }
 
-// descend follows a script's answers through frames, each of which must pass the judge.
+// descend follows a script's answers through frames, each of which must be admitted.
 func (p *Page) descend(ctx context.Context, next func(document *cdp.Document, from foothold) (foothold, error)) (cdp.Element, error) {
 	return onMain(ctx, p, func(document *cdp.Document) (_ cdp.Element, err error) {
 		var at foothold

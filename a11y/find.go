@@ -42,7 +42,12 @@ func (p *Page) findByTarget(ctx context.Context, target Target, most int) ([]Lin
 	}
 	matches = target.pick(slices.DeleteFunc(matches, func(each match) bool { return each.rank >= outOfReach }))
 	slices.SortStableFunc(matches, func(a, b match) int { return a.rank - b.rank })
-	return p.describe(ctx, elementsOf(matches[:min(len(matches), most)]))
+	lines, err := p.describe(ctx, elementsOf(matches[:min(len(matches), most)]))
+	wanted := target.steps[len(target.steps)-1].Name
+	return slices.DeleteFunc(lines, func(line Line) bool {
+		shown := p.censor.Redact(line.Name)
+		return wanted != nil && shown != line.Name && !strings.Contains(strings.ToLower(shown), strings.ToLower(*wanted))
+	}), err
 }
 
 // findByWords returns the lines that hold all of the words or, if none does, the most of them.
@@ -60,8 +65,9 @@ func (p *Page) findByWords(ctx context.Context, query string) ([]Line, error) {
 	var hits []hit
 	mostWords := max(1, (len(words)+1)/2)
 	for _, line := range view.Lines {
+		line.Name = p.censor.Redact(line.Name)
 		name := strings.ToLower(line.Name)
-		text := strings.ToLower(line.Role + " " + line.Name + " " + line.Near + " " + line.States)
+		text := name + " " + strings.ToLower(line.Role+" "+p.censor.Redact(line.Near+" "+line.States))
 		found := hit{line: line}
 		for _, word := range words {
 			if strings.Contains(text, word) {
@@ -123,7 +129,6 @@ func excerpt(text string, needles []string) string {
 			break
 		}
 	}
-	// Whole words only, so that no part of a URL or a secret is cut out of the redactor's sight.
 	start, end := max(0, at-excerptRadius), min(len(runes), at+2*excerptRadius)
 	for start > 0 && runes[start-1] != ' ' && runes[start-1] < unicode.MaxASCII {
 		start--

@@ -17,15 +17,24 @@ import (
 //go:embed page/*.js
 var Scripts embed.FS
 
-// Judge says why a document may not be read, if it may not.
-type Judge func(context.Context, *cdp.Document) error
+// Censor decides what a caller may see.
+type Censor interface {
+	// Admit says why a document may not be read, if it may not.
+	Admit(context.Context, *cdp.Document) error
+	// Redact returns text as the caller would get it. Searches see no more than that.
+	Redact(string) string
+	// Hidden lists the values that Redact hides wherever they stand.
+	Hidden() []string
+	// Conceal hears of the values in password, card and one-time-code fields.
+	Conceal([]string)
+}
 
-// Page reads one tab for one caller. It passes each document to its judge before it looks inside.
+// Page reads one tab for one caller. It passes each document to its censor before it looks inside.
 // It is not safe for concurrent use.
 type Page struct {
-	tab   *cdp.Tab
-	refs  *Refs
-	judge Judge
+	tab    *cdp.Tab
+	refs   *Refs
+	censor Censor
 	// seen is the view that the caller was last given.
 	seen *View
 	// listened holds, for each document, the nodes with listeners that its script has been told of.
@@ -33,11 +42,11 @@ type Page struct {
 }
 
 // NewPage returns a reader for a tab.
-func NewPage(tab *cdp.Tab, refs *Refs, judge Judge) *Page {
-	return &Page{tab: tab, refs: refs, judge: judge, listened: map[*cdp.Document]map[cdp.NodeID]bool{}}
+func NewPage(tab *cdp.Tab, refs *Refs, censor Censor) *Page {
+	return &Page{tab: tab, refs: refs, censor: censor, listened: map[*cdp.Document]map[cdp.NodeID]bool{}}
 }
 
-// Main returns the tab's document once it has loaded and passed the judge.
+// Main returns the tab's document once it has loaded and been admitted.
 func (p *Page) Main(ctx context.Context) (*cdp.Document, error) {
 	main, err := p.tab.Main(ctx)
 	if err != nil {
@@ -51,7 +60,7 @@ func (p *Page) Main(ctx context.Context) (*cdp.Document, error) {
 }
 
 func (p *Page) admit(ctx context.Context, document *cdp.Document) error {
-	if err := p.judge(ctx, document); err != nil {
+	if err := p.censor.Admit(ctx, document); err != nil {
 		return err
 	}
 	if document.IsErrorPage() {

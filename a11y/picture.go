@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
@@ -56,8 +57,11 @@ func (p *Page) Photograph(ctx context.Context, shot Shot) (Picture, error) {
 		if err != nil {
 			return picture, err
 		}
+		if shot.FirstTile >= len(tiles) {
+			return picture, fault.New(fault.BadInput, "the cursor is past the last tile. Start again without it.")
+		}
 		picture.Tiles, picture.Scale = len(tiles), tiles[0].Scale()
-		tiles = tiles[min(shot.FirstTile, len(tiles)-1):min(shot.FirstTile+mostTiles, len(tiles))]
+		tiles = tiles[shot.FirstTile:min(shot.FirstTile+mostTiles, len(tiles))]
 		var marks []mark
 		if shot.Annotate {
 			if marks, err = p.marks(ctx, shot, size); err != nil {
@@ -129,8 +133,17 @@ func (p *Page) mask(ctx context.Context, document *cdp.Document, masked *[]*cdp.
 	readable := slices.DeleteFunc(slices.Sorted(maps.Keys(frames)), func(id int) bool {
 		return p.inFrame(ctx, frames, id, func(ctx context.Context, child *cdp.Document) error { return p.mask(ctx, child, masked) }) != nil
 	})
+	// A document is told only of those values that it shows already.
+	shown := slices.Clone(p.censor.Hidden())
+	if len(shown) > 0 {
+		var text string
+		if err := document.Call(ctx, &text, "allText"); err != nil {
+			return err
+		}
+		shown = slices.DeleteFunc(shown, func(value string) bool { return !strings.Contains(text, value) })
+	}
 	*masked = append(*masked, document)
-	return document.Call(ctx, nil, "mask", readable)
+	return document.Call(ctx, nil, "mask", readable, shown)
 }
 
 // mark is a ref and where its element is on the page.
@@ -190,10 +203,10 @@ func (p *Page) annotate(taken []byte, tile cdp.Area, marks []mark, drawn *[]Line
 		fill(image.Rect(box.Min.X, box.Max.Y-1, box.Max.X, box.Max.Y))
 		fill(image.Rect(box.Min.X, box.Min.Y, box.Min.X+1, box.Max.Y))
 		fill(image.Rect(box.Max.X-1, box.Min.Y, box.Max.X, box.Max.Y))
-		// The tag sits on the box's top right corner, where it hides the least of a label.
+		// The tag straddles the top edge, where it hides the least of a label.
 		text := "e" + strconv.Itoa(p.refs.numberOf(each.line.element()))
 		width := face.Advance*len(text) + 3
-		corner := image.Pt(min(max(box.Min.X, box.Max.X-width/3), canvas.Bounds().Dx()-width), max(0, box.Min.Y-face.Height/2))
+		corner := image.Pt(min(box.Min.X, canvas.Bounds().Dx()-width), max(0, box.Min.Y-face.Height*2/3))
 		fill(image.Rectangle{corner, corner.Add(image.Pt(width, face.Height-1))})
 		(&font.Drawer{Dst: canvas, Src: image.White, Face: face, Dot: fixed.P(corner.X+2, corner.Y+face.Ascent-1)}).DrawString(text)
 	}

@@ -16,11 +16,15 @@ const mostProbes = 8
 func look[T any](ctx context.Context, p *Page, document *cdp.Document, function string, args ...any) (T, error) {
 	for round := 0; ; round++ {
 		var answer struct {
-			Value     T    `json:"value"`
-			Probe     bool `json:"probe"`
-			Semantics bool `json:"semantics"`
+			Value     T        `json:"value"`
+			Probe     bool     `json:"probe"`
+			Semantics bool     `json:"semantics"`
+			Concealed []string `json:"concealed"`
 		}
 		err := document.Call(ctx, &answer, function, args...)
+		if len(answer.Concealed) > 0 {
+			p.censor.Conceal(answer.Concealed)
+		}
 		if err != nil || round == mostProbes {
 			return answer.Value, err
 		}
@@ -77,6 +81,12 @@ func (p *Page) probe(ctx context.Context, document *cdp.Document) (hasNews bool,
 			err = errors.Join(err, document.CallWithNode(ctx, nil, "adoptClosedRoot", host.ClosedRoot))
 		}
 	}
+	// What the roots hold may make the page a sensitive one.
+	if hasNews {
+		if err := p.censor.Admit(ctx, document); err != nil {
+			return false, err
+		}
+	}
 	foundListeners, listenersErr := p.probeListeners(ctx, document, subjects[0].ID)
 	// A node may be collected between two of these steps, which loses nothing.
 	if err = errors.Join(err, listenersErr); errors.Is(err, cdp.ErrDocumentGone) && !document.IsGone() {
@@ -95,7 +105,13 @@ var affordances = []struct {
 	{"hover", []string{"mouseenter", "mouseover", "pointerenter"}},
 }
 
+// A framework's root listens for every event there is, on behalf of what it holds.
+const mostOwnListeners = 40
+
 func affordanceOf(events []string) string {
+	if len(events) > mostOwnListeners {
+		return ""
+	}
 	for _, affordance := range affordances {
 		if slices.ContainsFunc(events, func(event string) bool { return slices.Contains(affordance.events, event) }) {
 			return affordance.name

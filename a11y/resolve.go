@@ -38,6 +38,9 @@ func (s search) inDocument(ctx context.Context, document *cdp.Document, wanted s
 			return nil, err
 		}
 	}
+	if err := s.page.checkSelector(ctx, document, wanted.CSS); err != nil {
+		return nil, err
+	}
 	found, err := look[[]struct {
 		ID   int `json:"id"`
 		Rank int `json:"rank"`
@@ -62,8 +65,23 @@ func (s search) inDocument(ctx context.Context, document *cdp.Document, wanted s
 	return matches, context.Cause(ctx)
 }
 
+// checkSelector refuses a selector whose matching would tell something of a hidden value.
+func (p *Page) checkSelector(ctx context.Context, document *cdp.Document, selector string) error {
+	if selector == "" {
+		return nil
+	}
+	values, err := look[[]*string](ctx, p, document, "testedValues", selector)
+	if slices.ContainsFunc(values, func(value *string) bool { return value == nil || p.censor.Redact(*value) != *value }) {
+		return fault.New(fault.Denied, "the selector could test a password, card number or token on this page. Use a role and name.")
+	}
+	return err
+}
+
 func (s search) run(ctx context.Context, main *cdp.Document, target Target) (matches []match, err error) {
+	partly := s.partly
 	for i, wanted := range target.steps {
+		// Only the last step's matches are shown, and so can be checked against what is hidden.
+		s.partly = partly && i == len(target.steps)-1
 		switch {
 		case wanted.ref != 0:
 			element, err := s.page.elementOf(ctx, wanted.ref)

@@ -106,11 +106,6 @@ func badTarget(text, remedy string) error {
 	return fault.New(fault.BadInput, "%s is not a target. %s", Quote(text), remedy)
 }
 
-// Named returns the target for a role and a name.
-func Named(role, name string) Target {
-	return Target{text: role + " " + Quote(name), steps: []step{{Role: role, Name: &name, Tags: roleTags[role]}}}
-}
-
 // IsBareWord reports whether the target is one word, which may as well be plain text.
 func (t Target) IsBareWord() bool {
 	return len(t.steps) == 1 && t.steps[0].Role != "" && t.steps[0].Name == nil && t.nth == 0

@@ -56,7 +56,7 @@ func (c *call) typeInto(ctx context.Context, tab *guards.Handle, element cdp.Ele
 		}
 	}
 	change := on(guards.Type, pin)
-	change.IsSecret, change.Submits = typing.IsSecret, typing.Submit
+	change.Text, change.IsSecret, change.Submits = typing.Text, typing.IsSecret, typing.Submit
 	return c.apply(ctx, tab, "Typed.", change, func(a *cdp.Action) error { return a.Type(ctx, field, typing) })
 }
 
@@ -103,30 +103,43 @@ func pressTool() *Tool {
 }
 
 // press presses one chord on an element or, given none, on what has the focus. It returns that element.
-func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Element, chord cdp.Chord) (element cdp.Element, err error) {
-	if target != nil {
-		element = *target
-		// A wrapper hands the focus to its field, and that is what the guards must see.
-		if field, err := element.Field(ctx); err == nil {
-			element = field.Element
-		}
-	} else if element, err = tab.Focused(ctx); err != nil {
-		return element, err
-	}
-	pin, err := tab.Pin(ctx, element)
-	if err != nil {
-		return element, err
-	}
-	change := on(guards.Press, pin)
-	change.Key = chord
-	return element, c.apply(ctx, tab, "Pressed.", change, func(a *cdp.Action) error {
-		if target != nil {
-			if err := a.Focus(ctx, element); err != nil {
+func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Element, chord cdp.Chord) (cdp.Element, error) {
+	change := guards.Change{Verb: guards.Press, Key: chord, Pins: make([]guards.Pin, 1)}
+	pin := func(element *cdp.Element) (err error) {
+		if element == nil {
+			element = new(cdp.Element)
+			if *element, err = tab.Focused(ctx); err != nil {
 				return err
 			}
 		}
-		return a.Press(ctx, element.Document, chord)
+		change.Pins[0], err = tab.Pin(ctx, *element)
+		return err
+	}
+	if target != nil {
+		// A wrapper hands the focus to its one field.
+		if field, err := target.Field(ctx); err == nil {
+			target = &field.Element
+		}
+	}
+	if err := pin(target); err != nil {
+		return cdp.Element{}, err
+	}
+	err := c.apply(ctx, tab, "Pressed.", change, func(a *cdp.Action) error {
+		if target != nil {
+			// The key goes to wherever the focus has ended up, so that is judged too.
+			if err := a.Focus(ctx, *target); err != nil {
+				return err
+			}
+			if err := pin(nil); err != nil {
+				return err
+			}
+			if err := tab.Authorize(change); err != nil {
+				return err
+			}
+		}
+		return a.Press(ctx, change.Pins[0].Document, chord)
 	})
+	return change.Pins[0].Element, err
 }
 
 type dialogInput struct {
@@ -155,7 +168,7 @@ func dialogTool() *Tool {
 		if in.Accept {
 			done = "Accepted."
 		}
-		change := guards.Change{Verb: guards.Answer, Dialog: dialog}
+		change := guards.Change{Verb: guards.Answer, Dialog: dialog, Accepts: in.Accept}
 		return c.apply(ctx, tab, done, change, func(a *cdp.Action) error { return a.Answer(ctx, dialog, in.Accept, text) })
 	})
 }

@@ -82,7 +82,7 @@ func navigateTool() *Tool {
 
 // open loads a URL in a tab that is got only once the URL is known to be allowed.
 func (c *call) open(ctx context.Context, url address, getTab func() (*guards.Handle, error)) (err error) {
-	if url != "about:blank" {
+	if url != cdp.BlankURL {
 		if err := c.visit.MayOpen(string(url)); err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func (c *call) click(ctx context.Context, tab *guards.Handle, element cdp.Elemen
 	change.Pastes = press.Button == "middle"
 	return c.apply(ctx, tab, "Clicked.", change, func(a *cdp.Action) error {
 		if pin.Link != "" && (press.Button == "middle" || press.Modifiers != 0) {
-			a.ExpectTab()
+			a.ExpectTab(pin.Link)
 		}
 		return a.Click(ctx, element, press)
 	})

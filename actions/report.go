@@ -37,7 +37,7 @@ func (c *call) report(ctx context.Context, failure error) error {
 		c.notes = slices.Insert(c.notes, 0, c.done)
 	}
 	if len(c.touched) == 0 && c.used != nil && fault.Is(failure, fault.DialogOpen) {
-		c.show(c.dialogLine(c.used.Dialog()), "")
+		c.show(c.dialogLine(ctx, c.used, c.used.Dialog()), "")
 	}
 	return failure
 }
@@ -52,19 +52,20 @@ func afterwards(done string, err error) error {
 }
 
 func (c *call) reportTab(ctx context.Context, tab *touchedTab, succeeded bool) error {
-	events := c.events(tab)
+	if err := tab.Resume(ctx); err != nil {
+		return err
+	}
+	// The page is judged before anything that it said is passed on.
+	changes, err := tab.Changes(ctx)
+	events := c.events(ctx, tab)
 	c.show(strings.Join(events, "\n"), "")
-	if err := tab.Ended(); err != nil {
-		if !fault.Is(err, fault.NotFound) {
-			return err
-		}
+	if fault.Is(tab.Ended(), fault.NotFound) {
 		c.note("The tab closed.")
 		return nil
 	}
-	changes, err := tab.Changes(ctx)
 	if dialog := tab.Dialog(); dialog != nil {
 		c.note("A dialog is now holding the page. Answer it with browser_dialog.")
-		c.show(c.dialogLine(dialog), "")
+		c.show(c.dialogLine(ctx, tab.Handle, dialog), "")
 		return nil
 	}
 	if changes == "" && len(events) == 0 && succeeded && err == nil {
@@ -74,22 +75,24 @@ func (c *call) reportTab(ctx context.Context, tab *touchedTab, succeeded bool) e
 	return err
 }
 
-func (c *call) dialogLine(dialog *cdp.Dialog) string {
-	switch {
-	case dialog == nil:
+func (c *call) dialogLine(ctx context.Context, tab *guards.Handle, dialog *cdp.Dialog) string {
+	if dialog == nil {
 		return ""
-	case dialog.Source.URL != "about:blank" && !c.visit.MayHear(dialog.Source):
-		return "dialog: " + dialog.Kind + " (from a frame that isn't granted)"
-	case dialog.Kind == "beforeunload":
-		return "dialog: beforeunload (accept to leave the page)"
-	case dialog.Default != "":
-		return fmt.Sprintf("dialog: %s %s default=%s", dialog.Kind, a11y.Quote(dialog.Message), a11y.Quote(dialog.Default))
 	}
-	return "dialog: " + dialog.Kind + " " + a11y.Quote(dialog.Message)
+	line, redact := "dialog: "+dialog.Kind+" ", c.visit.Redactor().Message
+	switch {
+	case !tab.MayHear(ctx, dialog.Remark):
+		return line + "(from a page or frame that isn't granted)"
+	case dialog.Kind == "beforeunload":
+		return line + "(accept to leave the page)"
+	case dialog.Default != "":
+		return line + a11y.Quote(redact(dialog.Text)) + " default=" + a11y.Quote(redact(dialog.Default))
+	}
+	return line + a11y.Quote(redact(dialog.Text))
 }
 
 // events returns a line for each thing that happened besides changes to the tree.
-func (c *call) events(tab *touchedTab) (lines []string) {
+func (c *call) events(ctx context.Context, tab *touchedTab) (lines []string) {
 	var all cdp.Outcome
 	for _, outcome := range tab.outcomes {
 		all.Popups = append(all.Popups, outcome.Popups...)
@@ -103,7 +106,7 @@ func (c *call) events(tab *touchedTab) (lines []string) {
 	}
 	for _, popup := range all.Popups {
 		lines = append(lines, "popup: "+tabLine(c.visit.PopupInfo(popup)))
-		if dialog := c.dialogLine(popup.Dialog()); dialog != "" {
+		if dialog := c.dialogLine(ctx, tab.Handle, popup.Dialog()); dialog != "" {
 			lines = append(lines, "  "+dialog)
 		}
 	}
@@ -117,20 +120,20 @@ func (c *call) events(tab *touchedTab) (lines []string) {
 			lines = append(lines, "download: "+download.Path)
 		}
 	}
-	lines = append(lines, c.remarks("error:", all.Errors)...)
-	lines = append(lines, c.remarks("failed:", all.Failures)...)
-	lines = append(lines, c.remarks("shown briefly:", all.Fleeting)...)
-	return append(lines, c.remarks("still under way:", all.UnderWay)...)
+	lines = append(lines, c.remarks(ctx, tab, "error:", all.Errors)...)
+	lines = append(lines, c.remarks(ctx, tab, "failed:", all.Failures)...)
+	lines = append(lines, c.remarks(ctx, tab, "shown briefly:", all.Fleeting)...)
+	return append(lines, c.remarks(ctx, tab, "still under way:", all.UnderWay)...)
 }
 
 // remarks returns a line for each remark from a document that may be read, with repeats folded.
-func (c *call) remarks(label string, remarks []cdp.Remark) (lines []string) {
+func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remarks []cdp.Remark) (lines []string) {
 	counts := map[string]int{}
 	for _, remark := range remarks {
-		if !c.visit.MayHear(remark.Source) {
+		if !tab.MayHear(ctx, remark) {
 			continue
 		}
-		text := strings.Join(strings.Fields(c.session.guard.Redactor.Log(remark.Text)), " ")
+		text := strings.Join(strings.Fields(c.visit.Redactor().Log(remark.Text)), " ")
 		if len(text) > longestRemark {
 			text = strings.ToValidUTF8(text[:longestRemark], "") + "…"
 		}

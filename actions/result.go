@@ -48,7 +48,7 @@ func (c *call) result(failure error) Result {
 			content = append([]string{known.Quote}, content...)
 		}
 	}
-	redact := c.session.guard.Redactor.Text
+	redact := c.visit.Redactor().Text
 	notes = redact(notes)
 	notes = notes[:cutPoint(notes, longestNotes)]
 	whole := &remainder{text: defang(redact(strings.Join(content, "\n")))}

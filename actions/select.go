@@ -36,8 +36,19 @@ func selectTool() *Tool {
 			native := cdp.Element{Document: pin.Document, ID: pin.Select}
 			return c.apply(ctx, tab, "Selected.", on(guards.Select, pin), func(a *cdp.Action) error { return a.Select(ctx, native, in.Values) })
 		}
+		if !pin.Chooses {
+			return fault.New(fault.BadInput, "the element is no dropdown or list. Click it, and then click the option.")
+		}
+		var isOpen bool
 		for _, value := range in.Values {
-			if err := c.selectCustom(ctx, tab, pin, value); err != nil {
+			if isOpen, err = c.selectCustom(ctx, tab, pin.Element, value); err != nil {
+				return err
+			}
+		}
+		if c.touch(tab); isOpen && pin.Discloses {
+			// An open list would cover what comes next.
+			escape, _ := cdp.ParseChords("Escape")
+			if _, err := c.press(ctx, tab, nil, escape[0]); err != nil {
 				return err
 			}
 		}
@@ -48,39 +59,30 @@ func selectTool() *Tool {
 
 // selectCustom works a dropdown that the page draws itself, as a person would: it opens it, looks
 // for the option, types into the search box if that doesn't show it, and clicks it.
-func (c *call) selectCustom(ctx context.Context, tab *guards.Handle, dropdown guards.Pin, value string) error {
-	if !dropdown.Chooses {
-		return fault.New(fault.BadInput, "the element is no dropdown or list. Click it, and then click the option.")
-	}
-	choice, err := tab.Choice(ctx, dropdown.Element, value)
+func (c *call) selectCustom(ctx context.Context, tab *guards.Handle, dropdown cdp.Element, value string) (isOpen bool, err error) {
+	choice, err := tab.Choice(ctx, dropdown, value, false)
 	if err == nil && !choice.IsOpen {
-		if err = c.click(ctx, tab, dropdown.Element, cdp.PlainPress); err == nil {
-			choice, err = tab.Choice(ctx, dropdown.Element, value)
+		if err = c.click(ctx, tab, dropdown, cdp.PlainPress); err == nil {
+			choice, err = tab.Choice(ctx, dropdown, value, true)
 		}
 	}
 	if err == nil && choice.Option == 0 && choice.Search != 0 {
 		if err = c.typeInto(ctx, tab, cdp.Element{Document: dropdown.Document, ID: choice.Search}, cdp.Typing{Text: value}, ""); err == nil {
-			choice, err = tab.Choice(ctx, dropdown.Element, value)
+			choice, err = tab.Choice(ctx, dropdown, value, true)
 		}
 	}
 	switch {
 	case err != nil:
-		return err
+		return false, err
 	case choice.Option == 0:
-		return fault.New(fault.NotFound, "the dropdown shows no option %s, and was left open.", a11y.Quote(value)).Quoting(strings.Join(choice.Others, "\n"))
+		return false, fault.New(fault.NotFound, "the dropdown shows no option %s, and was left open.", a11y.Quote(value)).Quoting(strings.Join(choice.Others, "\n"))
 	case choice.IsChosen:
 		// A second click would take it out of a multiple choice again.
-		c.touch(tab)
-		if !dropdown.Discloses {
-			return nil
-		}
-		escape, _ := cdp.ParseChords("Escape")
-		_, err = c.press(ctx, tab, nil, escape[0])
-		return err
+		return true, nil
 	}
 	option := cdp.Element{Document: dropdown.Document, ID: choice.Option}
 	if err := c.click(ctx, tab, option, cdp.PlainPress); err != nil || tab.Dialog() != nil || option.Document.IsGone() {
-		return err
+		return false, err
 	}
-	return tab.ConfirmChoice(ctx, dropdown.Element, option)
+	return tab.ConfirmChoice(ctx, dropdown, option)
 }

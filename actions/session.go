@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,7 +48,8 @@ func (s *Session) Offers(tool *Tool) bool {
 // Calls on one tab run in the order in which they were queued, and different tabs run in parallel.
 func (s *Session) Queue(name string, arguments Arguments) func(context.Context) Result {
 	var lane string
-	if _ = json.Unmarshal(arguments["tab"], &lane); lane == s.caller.CurrentTab() {
+	// The calls that follow one which picks the current tab must wait for it.
+	if _ = json.Unmarshal(arguments["tab"], &lane); lane == s.caller.CurrentTab() || strings.HasSuffix(name, "tabs") {
 		lane = ""
 	}
 	finished := make(chan struct{})

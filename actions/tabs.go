@@ -69,6 +69,7 @@ func (c *call) listTabs(ctx context.Context) error {
 	}
 	lines := make([]string, len(tabs))
 	for i, tab := range tabs {
+		tab.Title = c.visit.Redactor().Message(tab.Title)
 		lines[i] = tabLine(tab)
 	}
 	c.show(strings.Join(lines, "\n"), "There are no tabs that you may use. browser_navigate opens one.")

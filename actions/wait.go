@@ -73,7 +73,7 @@ func waitTool() *Tool {
 
 func (c *call) isMet(ctx context.Context, tab *guards.Handle, in *waitInput) (bool, error) {
 	// Only what a result could show is matched, or waiting would be a way to test hidden values.
-	redact := c.session.guard.Redactor.Text
+	redact := c.visit.Redactor().Text
 	if in.URL != "" {
 		main, err := tab.Main(ctx)
 		if err != nil {

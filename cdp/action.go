@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
@@ -27,12 +28,14 @@ const (
 // Remark is something that a document did, in words that may be the page's.
 type Remark struct {
 	Source Source
-	Text   string
+	// Document is nil for a worker, and for a frame that has yet to load.
+	Document *Document
+	Text     string
 }
 
 // Outcome is what an action led to, apart from changes to the tree.
 type Outcome struct {
-	// SentInput says that the page got input, even if the action then failed.
+	// SentInput says that the page got input or was scrolled, even if the action then failed.
 	SentInput bool
 	// Navigated says that the tab has a new document.
 	Navigated bool
@@ -51,16 +54,19 @@ type Outcome struct {
 
 // Action is the only way to send input to a tab. It spans one change and all that follows from it.
 type Action struct {
-	browser *Browser
-	tab     *Tab
-	session *session
+	browser      *Browser
+	tab          *Tab
+	session      *session
+	intercepting []*session
 
 	// Guarded by browser.mu.
 	outcome     Outcome
 	acted       *Document
 	isLoad      bool
 	isUnsettled bool
-	mayOpenTab  bool
+	// expectedTab is the link that is being opened in a tab with no opener, and newPages are the candidates.
+	expectedTab string
+	newPages    []target.ID
 	deadline    time.Time
 	// activity counts events that give the page reason to change again.
 	activity int
@@ -68,12 +74,9 @@ type Action struct {
 	promises   map[string]time.Time
 	answered   map[network.RequestID]bool
 	firstEnded map[uint64]time.Time
-	alike      map[uint64]struct {
-		count int
-		first time.Time
-	}
-	chooser  *page.EventFileChooserOpened
-	dragData *input.DragData
+	alike      map[uint64]chain
+	chooser    *page.EventFileChooserOpened
+	dragData   *input.DragData
 }
 
 // Begin starts an action. The caller must End it.
@@ -82,10 +85,7 @@ func (t *Tab) Begin() *Action {
 	a := &Action{
 		browser: b, tab: t,
 		promises: map[string]time.Time{}, answered: map[network.RequestID]bool{}, firstEnded: map[uint64]time.Time{},
-		alike: map[uint64]struct {
-			count int
-			first time.Time
-		}{},
+		alike: map[uint64]chain{},
 	}
 	b.watchPopups(1)
 	b.mu.Lock()
@@ -99,18 +99,19 @@ func (t *Tab) Begin() *Action {
 			document.Tell("watch")
 		}
 	}
-	a.interceptChoosers(documents, true)
+	for _, document := range documents {
+		if !slices.Contains(a.intercepting, document.session) {
+			a.intercepting = append(a.intercepting, document.session)
+		}
+	}
+	a.interceptChoosers(true)
 	return a
 }
 
 // interceptChoosers keeps a native file dialog from opening over a person's work, or unseen.
-func (a *Action) interceptChoosers(documents []*Document, enabled bool) {
-	done := map[*session]bool{}
-	for _, document := range documents {
-		if !done[document.session] {
-			done[document.session] = true
-			post(document.session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: enabled})
-		}
+func (a *Action) interceptChoosers(enabled bool) {
+	for _, s := range a.intercepting {
+		post(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: enabled})
 	}
 }
 
@@ -146,13 +147,13 @@ func (a *Action) End(ctx context.Context) Outcome {
 			document.Tell("unwatch")
 		}
 		for _, text := range left.UnderWay {
-			underWay = append(underWay, Remark{document.Source(), text})
+			underWay = append(underWay, Remark{document.Source(), document, text})
 		}
 		for _, text := range left.Fleeting {
-			fleeting = append(fleeting, Remark{document.Source(), text})
+			fleeting = append(fleeting, Remark{document.Source(), document, text})
 		}
 	}
-	a.interceptChoosers(documents, false)
+	a.interceptChoosers(false)
 	b.watchPopups(-1)
 
 	b.mu.Lock()
@@ -164,7 +165,7 @@ func (a *Action) End(ctx context.Context) Outcome {
 	}
 	for _, r := range t.traffic.requests {
 		if r.owner == a && !r.isQuiet {
-			underWay = append(underWay, t.remark(r.frame, r.method+" "+r.url))
+			underWay = append(underWay, r.remark(r.method+" "+r.url))
 			// When a long poll is made again, it shouldn't be waited for again.
 			t.traffic.noteLoop(r, 1)
 		}
@@ -178,12 +179,9 @@ func (a *Action) End(ctx context.Context) Outcome {
 func (t *Tab) remark(frame protocol.FrameID, text string) Remark {
 	document := t.documents[frame]
 	if document == nil {
-		document = t.main()
-	}
-	if document == nil {
 		return Remark{Text: text}
 	}
-	return Remark{document.source(), text}
+	return Remark{document.source(), document, text}
 }
 
 func (a *Action) actedIn(frame protocol.FrameID) bool {
@@ -195,6 +193,12 @@ func (a *Action) actIn(document *Document) {
 	a.browser.mu.Lock()
 	defer a.browser.mu.Unlock()
 	a.acted, a.isUnsettled = document, true
+}
+
+func (a *Action) noteInput() {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.outcome.SentInput = true
 }
 
 func (a *Action) promise(key string) {
@@ -260,9 +264,7 @@ func dispatch[P any](ctx context.Context, a *Action, command protocol.Command[P,
 	if err := cmp.Or(context.Cause(ctx), locked(a.browser, func() error { return a.acted.blocked() })); err != nil {
 		return err
 	}
-	a.browser.mu.Lock()
-	a.outcome.SentInput = true
-	a.browser.mu.Unlock()
+	a.noteInput()
 	for _, event := range events[:len(events)-1] {
 		post(a.session, command, event)
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	blankURL = "about:blank"
+	// BlankURL is the address of a tab that shows nothing yet.
+	BlankURL = "about:blank"
 	// A screenshot of this viewport is within the model APIs' limits without scaling.
 	viewportWidth, viewportHeight = 1280, 800
 )
@@ -51,6 +52,7 @@ type Browser struct {
 	handlers      handlers
 	isMac         bool
 	lastMessageID atomic.Int64
+	outbox        outbox
 	awaited       sync.Map
 	isClosing     atomic.Bool
 	done, stopped chan struct{}
@@ -69,7 +71,7 @@ type Browser struct {
 // Connect launches or attaches to a browser.
 func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	b = &Browser{
-		options: options, log: options.Log, handlers: handlers{},
+		options: options, log: options.Log, handlers: handlers{}, outbox: outbox{filled: make(chan struct{}, 1)},
 		done: make(chan struct{}), stopped: make(chan struct{}),
 		tabs: map[target.ID]*Tab{}, downloads: map[string]*Download{},
 	}
@@ -92,6 +94,7 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 		register(b.handlers)
 	}
 	go b.readMessages()
+	go b.writeMessages()
 	if err := b.greet(ctx); err != nil {
 		if b.process != nil && ctx.Err() == nil {
 			err = b.process.failure()
@@ -186,7 +189,7 @@ func (b *Browser) OpenTab(ctx context.Context, warden Warden) (*Tab, error) {
 	var err error
 	if id == "" {
 		var created target.CreateTargetResult
-		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankURL, Background: new(!b.IsThrowaway())})
+		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: BlankURL, Background: new(!b.IsThrowaway())})
 		id = created.TargetID
 	}
 	b.mu.Lock()

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto"
@@ -36,10 +37,14 @@ type session struct {
 	// channel names this session's isolated world and timer hook.
 	channel  string
 	isWorker bool
+	// workerURL is the script of a worker.
+	workerURL string
 
 	// Guarded by browser.mu.
 	contexts map[int64]pageContext
-	isStuck  bool
+	// hasFrames and hasChildren say that its frame tree has been read, and its child sessions attached.
+	hasFrames, hasChildren bool
+	isStuck                bool
 }
 
 // handlers run on the reader's goroutine with browser.mu held, so they must never wait for a reply.
@@ -84,6 +89,44 @@ func (b *Browser) readMessages() {
 	}
 }
 
+// outbox queues commands, so that a browser which has stopped reading blocks nobody.
+type outbox struct {
+	mu       sync.Mutex
+	messages []*cdproto.Message
+	filled   chan struct{}
+}
+
+func (o *outbox) put(message *cdproto.Message) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.messages = append(o.messages, message); len(o.filled) == 0 {
+		o.filled <- struct{}{}
+	}
+}
+
+func (o *outbox) take() (messages []*cdproto.Message) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	messages, o.messages = o.messages, nil
+	return messages
+}
+
+func (b *Browser) writeMessages() {
+	for {
+		select {
+		case <-b.done:
+			return
+		case <-b.outbox.filled:
+		}
+		for _, message := range b.outbox.take() {
+			if err := b.transport.Write(context.Background(), message); err != nil {
+				// The reader fails too, and that wakes every waiter.
+				b.log.Debug().Err(err).Msg("can't write to the browser")
+			}
+		}
+	}
+}
+
 func (b *Browser) dispatch(message *cdproto.Message) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -110,10 +153,7 @@ func (s *session) write(method string, params any, deliver func(*cdproto.Message
 		b.awaited.Store(id, deliver)
 	}
 	message := cdproto.Message{ID: id, SessionID: s.id, Method: cdproto.MethodType(method), Params: encode(params)}
-	if err := b.transport.Write(context.Background(), &message); err != nil {
-		// The reader fails too, and that wakes every waiter.
-		b.log.Debug().Err(err).Msg("can't write to the browser")
-	}
+	b.outbox.put(&message)
 	return id
 }
 

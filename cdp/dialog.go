@@ -12,17 +12,18 @@ var errDialogOpen = fault.New(fault.DialogOpen, "a dialog is holding the page. A
 
 // Dialog is an alert, confirm, prompt or beforeunload dialog. Nothing answers one unasked.
 type Dialog struct {
-	Kind, Message, Default string
-	Source                 Source
+	Remark
+	Kind, Default string
 }
 
 func handleDialogs(table handlers) {
 	on(table, page.JavascriptDialogOpening, func(s *session, event *page.EventJavascriptDialogOpening) {
-		source := s.tab.remark(event.FrameID, "").Source
-		if s.tab.documents[event.FrameID] == nil {
-			source = Source{URL: event.URL}
+		message := s.tab.remark(event.FrameID, event.Message)
+		// The dialog may be announced ahead of its document.
+		if document := message.Document; document == nil || (document.url == BlankURL && event.URL != BlankURL) {
+			message = Remark{Source: Source{URL: event.URL}, Text: event.Message}
 		}
-		s.tab.dialog = &Dialog{Kind: string(event.Type), Message: event.Message, Default: event.DefaultPrompt, Source: source}
+		s.tab.dialog = &Dialog{Remark: message, Kind: string(event.Type), Default: event.DefaultPrompt}
 		s.tab.notify()
 	})
 	on(table, page.JavascriptDialogClosed, func(s *session, _ *page.EventJavascriptDialogClosed) {

@@ -34,19 +34,15 @@ func (a *Action) Drag(ctx context.Context, from, to Element) error {
 	if err != nil {
 		return err
 	}
-	if err := from.Document.Call(ctx, nil, "expectPress", from.ID); err != nil {
-		return err
-	}
 	if _, err := call(ctx, a.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true}); err != nil {
 		return err
 	}
 	defer post(a.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: false})
-	a.actIn(from.Document)
 	d := &drag{Action: a, at: start}
-	if err := dispatch(ctx, a, input.DispatchMouseEvent, PlainPress.events(start)[:2]...); err != nil {
-		return err
+	if err = a.press(ctx, from, 1, PlainPress.events(start)[:2]); err == nil {
+		err = d.carry(ctx, from, to, destination.Points)
 	}
-	if err := d.carry(ctx, from, to, destination.Points); err != nil {
+	if err != nil {
 		return errors.Join(err, d.letGo(context.WithoutCancel(ctx), input.DispatchDragEventTypeDragCancel))
 	}
 	if err := d.letGo(ctx, input.DispatchDragEventTypeDrop); err != nil {
@@ -60,9 +56,6 @@ func (a *Action) Drag(ctx context.Context, from, to Element) error {
 
 // carry moves the held pointer to the destination, which is scrolled to only if inView has no point of it.
 func (d *drag) carry(ctx context.Context, from, to Element, inView []Point) error {
-	if err := d.confirm(ctx, from.Document, "confirmPress", false); err != nil {
-		return err
-	}
 	start := d.at
 	if err := d.follow(ctx, from.Document, Point{start.X + 4, start.Y + 4}, Point{start.X + 8, start.Y + 8}); err != nil {
 		return err

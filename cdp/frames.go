@@ -58,7 +58,7 @@ func (r *recentResponses) find(loader protocol.LoaderID) documentResponse {
 func handleFrames(table handlers) {
 	on(table, page.FrameAttached, func(s *session, event *page.EventFrameAttached) {
 		if s.tab.documents[event.FrameID] == nil {
-			s.commit(&protocol.Frame{ID: event.FrameID, ParentID: event.ParentFrameID, URL: blankURL})
+			s.commit(&protocol.Frame{ID: event.FrameID, ParentID: event.ParentFrameID, URL: BlankURL})
 		}
 	})
 	on(table, page.FrameNavigated, func(s *session, event *page.EventFrameNavigated) {
@@ -119,6 +119,9 @@ func (s *session) readFrameTree(needHook bool) {
 		var add func(*page.FrameTree)
 		add = func(tree *page.FrameTree) {
 			known := s.tab.documents[tree.Frame.ID]
+			if known != nil && known.session == s && known.loader == "" && known.needsHook && known.url == tree.Frame.URL+tree.Frame.URLFragment {
+				known.loader = tree.Frame.LoaderID
+			}
 			if known == nil || known.session != s || known.loader != tree.Frame.LoaderID {
 				if document := s.commit(tree.Frame); document != nil {
 					document.needsHook = needHook
@@ -131,10 +134,10 @@ func (s *session) readFrameTree(needHook bool) {
 		if err == nil {
 			add(result.FrameTree)
 		}
-		if s == s.tab.session {
-			s.tab.isReady = true
-			s.tab.leaveIfRefused()
+		if s.hasFrames = true; !s.hasChildren {
+			s.attachChildren()
 		}
+		s.noteIfReady()
 		s.tab.notify()
 	})
 }
@@ -160,7 +163,7 @@ func (s *session) commit(frame *protocol.Frame) *Document {
 		document.url, document.isErrorPage = frame.UnreachableURL, true
 	}
 	if frame.URL == "" || frame.URL == ":" {
-		document.url = blankURL
+		document.url = BlankURL
 	}
 	t.documents[frame.ID] = document
 	t.notify()
@@ -186,7 +189,7 @@ func (t *Tab) dropDocument(document *Document) {
 // leaveIfRefused lets go of a person's tab once it shows something that isn't ours to see.
 func (t *Tab) leaveIfRefused() {
 	main := t.main()
-	if t.browser.IsThrowaway() || main == nil || t.ended != nil || main.source().URL == blankURL {
+	if t.browser.IsThrowaway() || main == nil || t.ended != nil || main.source().URL == BlankURL {
 		return
 	}
 	if err := t.warden.MayRead(main.source()); err != nil {

@@ -18,8 +18,6 @@ import (
 // Navigation is a document request that has not been sent yet.
 type Navigation struct {
 	URL string
-	// IsFrame says that it is for a frame inside the page.
-	IsFrame bool
 	// ByAgent says that it comes from an action: the tab's own, or that of the frame that was acted in.
 	ByAgent bool
 }
@@ -79,6 +77,7 @@ func handleGate(table handlers) {
 			s.tab.pass(s, event)
 			return
 		}
+		s.browser.adoptExpected(target.ID(event.FrameID), event.Request.URL)
 		popup := s.browser.tabs[target.ID(event.FrameID)]
 		if popup == nil || popup.opener == nil {
 			post(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: event.RequestID})
@@ -133,14 +132,14 @@ func (t *Tab) pass(s *session, event *fetch.EventRequestPaused) {
 func (t *Tab) judge(event *fetch.EventRequestPaused) error {
 	a, isFrame := t.action, !t.isMain(event.FrameID)
 	byAgent := a != nil && (!isFrame || a.actedIn(event.FrameID))
-	err := t.warden.MayNavigate(Navigation{URL: event.Request.URL, IsFrame: isFrame, ByAgent: byAgent})
+	err := t.warden.MayNavigate(Navigation{URL: event.Request.URL, ByAgent: byAgent})
 	if err == nil {
 		return nil
 	}
 	if byAgent && a.outcome.Refusal == nil {
 		a.outcome.Refusal = err
 	}
-	if main := t.main(); !isFrame && t.opener != nil && (main == nil || main.url == blankURL) {
+	if main := t.main(); !isFrame && t.opener != nil && (main == nil || main.url == BlankURL) {
 		post(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
 		t.end(errTabClosed)
 	}
@@ -177,39 +176,4 @@ func (b *Browser) headersFor(request *network.Request) (headers []*fetch.HeaderE
 		}
 	}
 	return headers
-}
-
-// noteNewPage adopts a page that one of our tabs opened. In a person's browser that is only ours
-// while we are acting in the opener.
-func (b *Browser) noteNewPage(info *target.Info) {
-	if b.tabs[info.TargetID] != nil || info.Subtype != "" || (info.OpenerID == "" && b.opening > 0) {
-		return
-	}
-	opener := b.tabs[info.OpenerID]
-	if info.OpenerID == "" {
-		// A link that is opened with a modifier key or the middle button has no opener.
-		for _, tab := range b.tabs {
-			if tab.action != nil && tab.action.mayOpenTab {
-				opener = tab
-			}
-		}
-	}
-	if opener == nil && b.IsThrowaway() && len(b.tabs) == 0 && info.URL == blankURL {
-		b.spare = info.TargetID
-	}
-	if opener == nil || opener.main() == nil || (opener.action == nil && !b.IsThrowaway()) {
-		return
-	}
-	creator := opener.main()
-	if frame := opener.documents[info.OpenerFrameID]; frame != nil {
-		creator = frame
-	}
-	popup := b.newTab(info.TargetID, opener.warden, false)
-	popup.opener = new(creator.source())
-	if a := opener.action; a != nil {
-		popup.action = a
-		a.outcome.Popups = append(a.outcome.Popups, popup)
-		a.fulfil(popupPromise)
-	}
-	opener.warden.Adopt(popup)
 }

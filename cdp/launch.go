@@ -92,7 +92,7 @@ func flagsFor(options Options, profile string) []string {
 			flags = append(flags, flag)
 		}
 	}
-	return append(flags, disableFeaturesFlag+strings.Join(features, ","), blankURL)
+	return append(flags, disableFeaturesFlag+strings.Join(features, ","), BlankURL)
 }
 
 func (p *process) start(executable string, flags []string) (chromedp.Transport, error) {

@@ -160,7 +160,7 @@ func (a *Action) beforeLeaving() {
 	a.browser.mu.Lock()
 	defer a.browser.mu.Unlock()
 	a.isUnsettled, a.isLoad = true, true
-	if a.session.isStuck {
+	if a.session.isStuck && (a.tab.isOurs || a.browser.IsThrowaway()) {
 		post(a.session, runtime.TerminateExecution, none)
 	}
 }
@@ -193,7 +193,7 @@ func (t *Tab) History(ctx context.Context, steps int64) (HistoryEntry, error) {
 		return HistoryEntry{}, err
 	}
 	index := history.CurrentIndex + steps
-	if index < 0 || index >= int64(len(history.Entries)) || history.Entries[index].URL == blankURL {
+	if index < 0 || index >= int64(len(history.Entries)) || history.Entries[index].URL == BlankURL {
 		return HistoryEntry{}, fault.New(fault.NavigationFailed, "the tab's history has no page in that direction.")
 	}
 	return HistoryEntry{history.Entries[index].ID, history.Entries[index].URL}, nil

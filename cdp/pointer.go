@@ -1,7 +1,10 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
@@ -65,6 +68,7 @@ func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) 
 	for _, align := range []string{"", "center", "end", "start"} {
 		if align != "" {
 			a.actIn(element.Document)
+			a.noteInput()
 		}
 		seen, err := element.sight(ctx, align, needsEnabled)
 		if err != nil {
@@ -126,21 +130,41 @@ func (a *Action) Click(ctx context.Context, element Element, press Press) error 
 		}
 		at = &point
 	}
-	if err := element.Document.Call(ctx, nil, "expectPress", element.ID); err != nil {
+	if err := a.press(ctx, element, press.Count, press.events(*at)); err != nil {
 		return err
+	}
+	return a.settleAndConfirm(ctx, element.Document, "confirmEffect", press.Button == "left" && press.Count == 1)
+}
+
+// press sends mouse events with the landing check in place, in the element's document and those around it.
+func (a *Action) press(ctx context.Context, element Element, count int64, events []input.DispatchMouseEventParams) error {
+	guarded := []Element{element}
+	for child := element.Document; child.Parent() != nil; child = child.Parent() {
+		owner, err := child.Parent().ownerOf(ctx, child)
+		if err != nil {
+			return err
+		}
+		guarded = slices.Insert(guarded, 0, Element{child.Parent(), owner})
+	}
+	for _, each := range guarded {
+		if err := each.Document.Call(ctx, nil, "expectPress", each.ID, count); err != nil {
+			return err
+		}
 	}
 	a.actIn(element.Document)
-	if err := dispatch(ctx, a, input.DispatchMouseEvent, press.events(*at)...); err != nil {
-		return err
+	failure := dispatch(ctx, a, input.DispatchMouseEvent, events...)
+	// At once, as a page that has moved on can't say any more. Each is asked, as that also lifts its check.
+	for _, each := range guarded {
+		failure = cmp.Or(failure, a.confirm(ctx, each.Document, "confirmLanding", each == element))
 	}
-	return a.settleAndConfirm(ctx, element.Document, "confirmPress", press.Button == "left" && press.Count == 1)
+	return failure
 }
 
 // ExpectTab says that the action opens a link in a new tab, which Chrome doesn't tie to its opener.
-func (a *Action) ExpectTab() {
+func (a *Action) ExpectTab(link string) {
 	a.browser.mu.Lock()
 	defer a.browser.mu.Unlock()
-	a.mayOpenTab = true
+	a.expectedTab, _, _ = strings.Cut(link, "#")
 }
 
 // Hover moves the pointer onto an element.

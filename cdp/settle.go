@@ -74,7 +74,7 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 	var central, aside []*Document
 	for _, document := range t.documents {
 		switch {
-		case document.isErrorPage || (document.source().URL != blankURL && t.warden.MayRead(document.source()) != nil):
+		case document.isErrorPage || (document.source().URL != BlankURL && t.warden.MayRead(document.source()) != nil):
 		case document == t.main() || a.actedIn(document.frame):
 			central = append(central, document)
 		case document.dispatcher != "" || document.bornIn == a:

@@ -40,6 +40,8 @@ type Tab struct {
 	browser *Browser
 	id      target.ID
 	warden  Warden
+	// isOurs says that we opened it, so that none of a person's work is in it.
+	isOurs bool
 
 	// Guarded by browser.mu.
 	session *session
@@ -66,7 +68,13 @@ func handleTargets(table handlers) {
 	on(table, target.AttachedToTarget, func(parent *session, event *target.EventAttachedToTarget) {
 		if parent.tab != nil {
 			child := parent.tab.newSession(event.SessionID)
-			child.isWorker = event.TargetInfo.Type != "iframe"
+			child.isWorker, child.workerURL = event.TargetInfo.Type != "iframe", event.TargetInfo.URL
+			if info := event.TargetInfo; !child.isWorker && !event.WaitingForDebugger {
+				// It can be judged by this at once, even if it never answers.
+				if document := child.commit(&protocol.Frame{ID: protocol.FrameID(info.TargetID), ParentID: info.ParentFrameID, URL: info.URL}); document != nil {
+					document.needsHook = true
+				}
+			}
 			child.prepare(event.WaitingForDebugger)
 		}
 	})
@@ -89,7 +97,7 @@ func handleTargets(table handlers) {
 }
 
 func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
-	tab := &Tab{browser: b, id: id, warden: warden, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
+	tab := &Tab{browser: b, id: id, warden: warden, isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
 	b.tabs[id] = tab
 	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
 	postThen(b.root, target.AttachToTarget, params, func(attached target.AttachToTargetResult, err error) {
@@ -99,7 +107,7 @@ func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
 		}
 		tab.session = tab.newSession(attached.SessionID)
 		// A popup can open a dialog before it has told us of its document.
-		tab.session.commit(&protocol.Frame{ID: protocol.FrameID(id), URL: blankURL})
+		tab.session.commit(&protocol.Frame{ID: protocol.FrameID(id), URL: BlankURL})
 		tab.session.prepare(isBlank && tab.opener == nil)
 		tab.notify()
 	})
@@ -117,10 +125,11 @@ func (t *Tab) newSession(id target.SessionID) *session {
 func (s *session) prepare(isEmpty bool) {
 	b, tab := s.browser, s.tab
 	post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(10 << 20)), MaxPostDataSize: new(int64(4096))})
-	post(s, target.SetAutoAttach, target.SetAutoAttachParams{
-		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}},
-	})
 	defer post(s, runtime.RunIfWaitingForDebugger, none)
+	// Frames that are there already are attached to once their parents are known.
+	if isEmpty || s.isWorker || tab.opener != nil {
+		s.attachChildren()
+	}
 	if s.isWorker {
 		post(s, runtime.Enable, none)
 		return
@@ -148,6 +157,23 @@ func (s *session) prepare(isEmpty bool) {
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: hookReporter(s.channel) + hookBreakpoints(s.channel), IncludeCommandLineAPI: new(true),
 	})
+}
+
+// attachChildren asks for a session on each worker, and on each frame in another process.
+func (s *session) attachChildren() {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}}}
+	postThen(s, target.SetAutoAttach, params, func(protocol.Empty, error) {
+		s.hasChildren = true
+		s.noteIfReady()
+	})
+}
+
+func (s *session) noteIfReady() {
+	if t := s.tab; s == t.session && s.hasFrames && s.hasChildren {
+		t.isReady = true
+		t.leaveIfRefused()
+		t.notify()
+	}
 }
 
 func (t *Tab) dropSession(s *session) {

@@ -29,11 +29,11 @@ const (
 
 // request is a request in flight that could change the page.
 type request struct {
-	session     *session
-	frame       protocol.FrameID
-	loader      protocol.LoaderID
-	isDocument  bool
-	method, url string
+	session             *session
+	frame               protocol.FrameID
+	loader              protocol.LoaderID
+	isDocument, isImage bool
+	method, url         string
 	// exact identifies a repeat of this request, and alike one that differs only in its query or body.
 	exact, alike uint64
 	started      time.Time
@@ -46,6 +46,12 @@ type request struct {
 	chunks             int
 	firstChunk         time.Time
 	mayGoUnread        bool
+}
+
+// chain counts the requests of one kind that an action has seen end.
+type chain struct {
+	count int
+	first time.Time
 }
 
 // traffic is what a tab has in flight, and which requests its page makes by itself.
@@ -144,6 +150,11 @@ func (s *session) requestStarted(event *network.EventRequestWillBeSent) {
 	}
 	switch event.Type {
 	case network.ResourceTypeDocument, network.ResourceTypeFetch, network.ResourceTypeXHR, network.ResourceTypeScript, network.ResourceTypeStylesheet:
+	case network.ResourceTypeImage:
+		// Script may be waiting for an image that it asked for.
+		if a := t.action; a == nil || a.isLoad || a.outcome.Navigated || event.Initiator == nil || event.Initiator.Type == network.InitiatorTypeParser {
+			return
+		}
 	default:
 		return
 	}
@@ -153,7 +164,7 @@ func (s *session) requestStarted(event *network.EventRequestWillBeSent) {
 		return
 	}
 	r := &request{
-		session: s, frame: event.FrameID, loader: event.LoaderID, isDocument: isDocument,
+		session: s, frame: event.FrameID, loader: event.LoaderID, isDocument: isDocument, isImage: event.Type == network.ResourceTypeImage,
 		method: event.Request.Method, url: event.Request.URL, started: time.Now(), expected: -1,
 	}
 	r.exact, r.alike = signatures(event)
@@ -179,12 +190,15 @@ func (a *Action) claim(r *request) {
 	chain := a.alike[r.alike]
 	if (isRepeat && r.started.Sub(first) > patience) || (chain.count >= mostAlike && r.started.Sub(chain.first) > patience) {
 		a.tab.traffic.noteLoop(r, 2)
-		a.outcome.UnderWay = append(a.outcome.UnderWay, a.tab.remark(r.frame, "polling "+r.url))
+		a.outcome.UnderWay = append(a.outcome.UnderWay, r.remark("polling "+r.url))
 		return
 	}
 	r.owner, r.patientUntil = a, r.started.Add(requestPatience)
 	if r.frame != "" && !r.isDocument && !a.tab.isMain(r.frame) && !a.actedIn(r.frame) {
 		r.patientUntil = r.started.Add(sidePatience)
+	}
+	if r.isImage {
+		r.patientUntil, r.isQuiet = r.started.Add(chainPatience), true
 	}
 	a.activity++
 	a.tab.notify()
@@ -224,7 +238,7 @@ func (r *request) dataArrived(length int64) {
 	}
 	var limit time.Time
 	switch {
-	case r.isDocument || r.received < r.expected:
+	case r.isDocument || r.isImage || r.received < r.expected:
 		return
 	case r.expected >= 0:
 		// All of it is here, and the page is told a moment later or, if it doesn't ask, never.
@@ -245,9 +259,20 @@ func (r *request) dataArrived(length int64) {
 	r.patientUntil = limit
 }
 
+// remark credits words about a request to whoever made it. A frame's own address is that frame's business.
+func (r *request) remark(text string) Remark {
+	switch {
+	case r.isDocument:
+		return Remark{Source: Source{URL: r.url}, Text: text}
+	case r.session.isWorker:
+		return Remark{Source: Source{URL: r.session.workerURL}, Text: text}
+	}
+	return r.session.tab.remark(r.frame, text)
+}
+
 func (r *request) failed(reason string) {
 	if a := r.owner; a != nil && a == a.tab.action && len(a.outcome.Failures) < mostRemarks {
-		a.outcome.Failures = append(a.outcome.Failures, a.tab.remark(r.frame, r.method+" "+r.url+" "+reason))
+		a.outcome.Failures = append(a.outcome.Failures, r.remark(r.method+" "+r.url+" "+reason))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
@@ -17,21 +19,18 @@ const mostKeystrokes = 200
 // Field is an element that takes text.
 type Field struct {
 	Element
-	// surface is what a person sees of it: the field, or the editor that draws its text.
-	surface int
-	// kind is line, area or editor, or the type of an input that is picked and not typed.
+	// kind is line, area, rich or code, or the type of an input that is picked and not typed.
 	kind string
 }
 
 // Field returns the field that typing into the element means.
 func (e Element) Field(ctx context.Context) (Field, error) {
 	var found struct {
-		ID      int    `json:"id"`
-		Surface int    `json:"surface"`
-		Kind    string `json:"kind"`
+		ID   int    `json:"id"`
+		Kind string `json:"kind"`
 	}
 	err := e.Document.Call(ctx, &found, "fieldFor", e.ID)
-	return Field{Element{e.Document, found.ID}, found.Surface, found.Kind}, err
+	return Field{Element{e.Document, found.ID}, found.Kind}, err
 }
 
 // Typing says what to put into a field.
@@ -45,23 +44,27 @@ type Typing struct {
 // Type fills a field and reads it back. It submits only once the field is known to hold the text.
 func (a *Action) Type(ctx context.Context, field Field, typing Typing) error {
 	d := field.Document
-	text := strings.ReplaceAll(typing.Text, "\r\n", "\n")
-	if field.kind == "line" && strings.Contains(text, "\n") {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(typing.Text)
+	switch {
+	case field.kind == "line" && strings.Contains(text, "\n"):
 		return fault.New(fault.BadInput, "the field takes one line. To press Enter after typing, set submit.")
+	case field.kind != "line" && typing.IsSecret:
+		return fault.New(fault.Denied, "a named secret goes only into a one-line field, where it can be kept from view.")
 	}
-	if _, err := a.reach(ctx, Element{d, field.surface}, true); err != nil {
+	if _, err := a.reach(ctx, field.Element, true); err != nil {
 		return err
 	}
 	a.actIn(d)
-	if typing.IsSecret {
-		d.Tell("markSecretField", field.ID)
-	}
-	check := []any{field.ID, text}
-	confirmation := "confirmTyping"
+	confirmation, check := "confirmTyping", []any{field.ID, text, typing.Submit}
 	var err error
-	if slices.Contains([]string{"line", "area", "editor"}, field.kind) {
+	if typing.IsSecret {
+		err = d.Call(ctx, nil, "markSecretField", field.ID, len(utf16.Encode([]rune(text))))
+	}
+	switch {
+	case err != nil:
+	case slices.Contains([]string{"line", "area", "rich", "code"}, field.kind):
 		err = a.enter(ctx, field, text, typing.Append)
-	} else {
+	default:
 		confirmation = "confirmPick"
 		check[1], err = a.pick(ctx, field, text)
 	}
@@ -85,9 +88,10 @@ func (a *Action) enter(ctx context.Context, field Field, text string, appends bo
 		IsEmpty   bool `json:"isEmpty"`
 		MaxLength int  `json:"maxLength"`
 	}
-	if err := field.Document.Call(ctx, &state, "beginTyping", field.ID, field.surface, appends); err != nil {
+	if err := field.Document.Call(ctx, &state, "beginTyping", field.ID, appends); err != nil {
 		return err
 	}
+	isEditor := field.kind == "rich" || field.kind == "code"
 	selectAll, toEnd := "Control+a", "Control+End"
 	if a.browser.isMac {
 		selectAll, toEnd = "Meta+a", "Meta+ArrowDown"
@@ -97,23 +101,24 @@ func (a *Action) enter(ctx context.Context, field Field, text string, appends bo
 	case state.IsEmpty:
 	case appends:
 		keys = mustParseChords(toEnd)
-	case field.kind == "editor":
+	case isEditor:
 		keys = mustParseChords(selectAll + " Backspace")
 	case text == "":
 		keys = mustParseChords("Backspace")
 	}
 
-	byKeys := false
-	if field.kind != "editor" && text != "" && !strings.ContainsAny(text, "\n\t") {
-		// A row of one-digit boxes moves the focus on at each character.
-		byKeys = state.MaxLength >= 0 && utf8.RuneCountInString(text) > state.MaxLength
-		if !byKeys {
-			var err error
-			if byKeys, err = field.hearsKeys(ctx); err != nil {
-				return err
-			}
+	// A row of one-digit boxes moves the focus on at each character. Any other field that is too short
+	// gets the text at once, so that it can't run over into the next.
+	byKeys := state.MaxLength == 1
+	fits := state.MaxLength < 0 || utf8.RuneCountInString(text) <= state.MaxLength
+	if !isEditor && fits && !byKeys && text != "" {
+		var err error
+		if byKeys, err = field.hearsKeys(ctx); err != nil {
+			return err
 		}
 	}
+	// As keys, these would be Enter, Tab and Backspace.
+	byKeys = byKeys && !strings.ContainsFunc(text, unicode.IsControl)
 	inserted, typed := []rune(text), []rune(nil)
 	if byKeys {
 		cut := max(0, len(inserted)-mostKeystrokes)
@@ -127,11 +132,29 @@ func (a *Action) enter(ctx context.Context, field Field, text string, appends bo
 			return err
 		}
 	}
+	if field.kind == "code" && !appends {
+		return a.pasteIfRewritten(ctx, field, text, selectAll)
+	}
 	keys = nil
 	for _, character := range typed {
 		keys = append(keys, Chord{key: keyFor(character)})
 	}
 	return a.Press(ctx, field.Document, keys...)
+}
+
+func (a *Action) pasteIfRewritten(ctx context.Context, field Field, text, selectAll string) error {
+	d := field.Document
+	var isRewritten bool
+	if err := d.Call(ctx, nil, "nextFrame"); err != nil {
+		return err
+	}
+	if err := d.Call(ctx, &isRewritten, "isRewritten", field.ID, text); err != nil || !isRewritten {
+		return err
+	}
+	if err := a.Press(ctx, d, mustParseChords(selectAll)...); err != nil {
+		return err
+	}
+	return d.Call(ctx, nil, "paste", field.ID, text)
 }
 
 // hearsKeys reports whether the page listens for the keys typed into the element. If it doesn't,
@@ -176,12 +199,7 @@ func (a *Action) Press(ctx context.Context, document *Document, chords ...Chord)
 
 // Focus gives an element the focus, unless something covers it.
 func (a *Action) Focus(ctx context.Context, element Element) error {
-	field, err := element.Field(ctx)
-	surface := element
-	if err == nil && field.ID == element.ID {
-		surface.ID = field.surface
-	}
-	if _, err := a.reach(ctx, surface, true); err != nil {
+	if _, err := a.reach(ctx, element, true); err != nil {
 		return err
 	}
 	a.actIn(element.Document)

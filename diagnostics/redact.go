@@ -10,18 +10,46 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Hidden stands in for a value that may not be shown.
 const Hidden = "[hidden]"
 
-// Redactor hides named secrets and credential-like values.
+// shortestFieldValue is the length below which a value is too common to hide wherever it appears.
+const shortestFieldValue = 6
+
+// Redactor hides named secrets, the values of sensitive fields and credential-like values.
 type Redactor struct {
-	secrets *strings.Replacer
+	secrets     []string
+	fieldValues []string
+	everywhere  []string
+	// inText and inLogs replace values wherever they stand.
+	inText, inLogs func(string) string
 }
 
-// NewRedactor returns a redactor that also hides these values, in the spellings that pages give them.
+// NewRedactor returns a redactor that hides these named secrets, in the spellings that pages give them.
 func NewRedactor(secrets []string) *Redactor {
+	return (&Redactor{secrets: secrets}).WithFieldValues(nil)
+}
+
+// WithFieldValues returns a redactor that also hides what password, card and code fields have held.
+// A plain word is hidden only in logs and URLs, or a password such as "password" would garble every page.
+func (r *Redactor) WithFieldValues(values []string) *Redactor {
+	long := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return len(value) < shortestFieldValue })
+	unusual := slices.DeleteFunc(slices.Clone(long), func(value string) bool {
+		return !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+	})
+	everywhere := slices.Concat(r.secrets, unusual)
+	return &Redactor{r.secrets, values, everywhere, hiding(everywhere), hiding(slices.Concat(r.secrets, long))}
+}
+
+// Values lists what Text hides wherever it stands.
+func (r *Redactor) Values() []string {
+	return r.everywhere
+}
+
+func hiding(secrets []string) func(string) string {
 	var spellings []string
 	for _, secret := range secrets {
 		quoted, _ := json.Marshal(secret)
@@ -41,17 +69,19 @@ func NewRedactor(secrets []string) *Redactor {
 		}
 	}
 	if len(pairs) == 0 {
-		return &Redactor{}
+		return func(text string) string { return text }
 	}
-	return &Redactor{strings.NewReplacer(pairs...)}
+	return strings.NewReplacer(pairs...).Replace
 }
 
 // Text hides named secrets, and the credentials in any URL that the text holds.
 func (r *Redactor) Text(text string) string {
-	if r.secrets != nil {
-		text = r.secrets.Replace(text)
-	}
-	return hideUserInfo(hideParameters(text, 0))
+	return hideUserInfo(r.hideParameters(r.inText(text), 0))
+}
+
+// Message is Text for a page's dialogs and titles, which are short and often quote a field.
+func (r *Redactor) Message(text string) string {
+	return r.Text(r.inLogs(text))
 }
 
 var (
@@ -63,7 +93,7 @@ var (
 // Log is Text for what programs write, where credentials also stand in headers, fields and tokens.
 // Prose would lose too much to it.
 func (r *Redactor) Log(text string) string {
-	text = bareCredential.ReplaceAllString(cookieHeader.ReplaceAllString(r.Text(text), "${1}"+Hidden), "${1}"+Hidden)
+	text = bareCredential.ReplaceAllString(cookieHeader.ReplaceAllString(r.Message(text), "${1}"+Hidden), "${1}"+Hidden)
 	var out strings.Builder
 	for {
 		at := credentialField.FindStringSubmatchIndex(text)
@@ -104,7 +134,7 @@ func isNameByte(b byte) bool {
 }
 
 // hideParameters goes from one "=" to the next, as a regular expression is too slow for a whole page.
-func hideParameters(text string, nesting int) string {
+func (r *Redactor) hideParameters(text string, nesting int) string {
 	var out strings.Builder
 	copied := 0
 	for from := 0; ; {
@@ -126,7 +156,7 @@ func hideParameters(text string, nesting int) string {
 			end = from + length
 		}
 		name, _ := url.QueryUnescape(strings.ReplaceAll(text[start:equals], `\`, ""))
-		if end > from && (IsCredentialName(name) || slices.Contains(credentialParameters, strings.ToLower(name)) || nestsCredential(text[from:end], nesting)) {
+		if end > from && (IsCredentialName(name) || slices.Contains(credentialParameters, strings.ToLower(name)) || r.isHiddenValue(text[from:end], nesting)) {
 			out.WriteString(text[copied:from] + Hidden)
 			copied, from = end, end
 		}
@@ -137,13 +167,13 @@ func hideParameters(text string, nesting int) string {
 	return out.String() + text[copied:]
 }
 
-// nestsCredential looks into a parameter that is an encoded URL, as a redirect's is.
-func nestsCredential(value string, nesting int) bool {
-	if nesting > 2 || len(value) > 4096 || !strings.Contains(value, "%") {
+// isHiddenValue knows a sensitive field's value, and looks into a parameter that is an encoded URL, as a redirect's is.
+func (r *Redactor) isHiddenValue(value string, nesting int) bool {
+	decoded, err := url.QueryUnescape(value)
+	if err != nil || nesting > 2 || len(value) > 4096 {
 		return false
 	}
-	decoded, err := url.QueryUnescape(value)
-	return err == nil && hideUserInfo(hideParameters(decoded, nesting+1)) != decoded
+	return (len(decoded) > 2 && slices.Contains(r.fieldValues, decoded)) || (decoded != value && hideUserInfo(r.hideParameters(decoded, nesting+1)) != decoded)
 }
 
 var userInfo = regexp.MustCompile(`://[^\s/?#"]+@`)

@@ -1,18 +1,17 @@
 package guards
 
 import (
-	"context"
+	"net/netip"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/origin"
 )
-
-const blankURL = "about:blank"
 
 // Caller is one client's standing with the guard: its tabs, its refs and what it has read.
 type Caller struct {
@@ -25,6 +24,13 @@ type Caller struct {
 	tabs     []*tabEntry
 	lastName int
 	current  *tabEntry
+	// refusedAddresses holds where the origins are that were refused for that, as a tab doesn't say when we attach again.
+	refusedAddresses map[origin.Origin]netip.Addr
+	// sensitive holds the documents that were refused for their fields.
+	sensitive []*cdp.Document
+	// fieldValues are the values that password, card and code fields have had, and redactor hides them.
+	fieldValues []string
+	redactor    *diagnostics.Redactor
 }
 
 // tabEntry is a tab that a caller has been told of. We attach to it only when a call uses it.
@@ -41,7 +47,10 @@ type tabEntry struct {
 
 // NewCaller returns a caller that has no tabs and has read nothing.
 func (g *Guard) NewCaller() *Caller {
-	return &Caller{guard: g, refs: a11y.NewRefs(), history: History{Loopback: map[origin.Origin]bool{}}}
+	return &Caller{
+		guard: g, refs: a11y.NewRefs(), redactor: g.redactor,
+		history: History{Loopback: map[origin.Origin]bool{}}, refusedAddresses: map[origin.Origin]netip.Addr{},
+	}
 }
 
 // CurrentTab returns the name of the tab that calls use by default, or "".
@@ -76,34 +85,23 @@ func (c *Caller) tabOf(entry *tabEntry) *cdp.Tab {
 func (c *Caller) judge(source cdp.Source) (Access, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.guard.policy.Judge(source, c.history)
+	site, _ := origin.Of(source.URL)
+	if !source.Address.IsValid() {
+		source.Address = c.refusedAddresses[site]
+	}
+	access, err := c.guard.policy.Judge(source, c.history)
+	if _, byName := c.guard.policy.Judge(cdp.Source{URL: source.URL}, c.history); err != nil && byName == nil {
+		c.refusedAddresses[site] = source.Address
+	}
+	return access, err
 }
 
 // judgeIn is judge for a document in a tab, where the caller's own blank page is allowed too.
 func (c *Caller) judgeIn(entry *tabEntry, source cdp.Source) (Access, error) {
-	if source.URL == blankURL && entry.isOwn {
+	if source.URL == cdp.BlankURL && entry.isOwn {
 		return Access{MayAct: true, Approve: config.ApproveNever, OpensSensitive: true}, nil
 	}
 	return c.judge(source)
-}
-
-// admit decides on a document that is about to be read, and notes that it was.
-func (c *Caller) admit(ctx context.Context, entry *tabEntry, document *cdp.Document) error {
-	access, err := c.judgeIn(entry, document.Source())
-	if err != nil || document.IsErrorPage() {
-		return err
-	}
-	if !access.OpensSensitive {
-		kind, err := a11y.SensitiveFieldShown(ctx, document)
-		if err != nil {
-			return err
-		}
-		if kind != "" {
-			return sensitivePage(access.Origin, "it has a "+kind+" field")
-		}
-	}
-	c.noteRead(access)
-	return nil
 }
 
 func (c *Caller) noteRead(access Access) {
@@ -116,15 +114,6 @@ func (c *Caller) noteRead(access Access) {
 	case access.zone == loopback && !c.history.HasReadPublic:
 		c.history.Loopback[access.Origin] = true
 	}
-}
-
-// MayHear reports whether words from this source may be passed on, and if so notes that they were read.
-func (c *Caller) MayHear(source cdp.Source) bool {
-	access, err := c.judge(source)
-	if err == nil {
-		c.noteRead(access)
-	}
-	return err == nil
 }
 
 // warden is a caller as the browser's tabs see it.

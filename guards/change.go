@@ -36,28 +36,37 @@ type Change struct {
 	URL string
 	// Key is the key of a press.
 	Key cdp.Chord
-	// IsSecret and Submits describe typing.
+	// Text, IsSecret and Submits describe typing.
+	Text              string
 	IsSecret, Submits bool
 	// Pastes marks a middle click, which on Linux inserts whatever the person last selected.
-	Pastes bool
-	Dialog *cdp.Dialog
+	Pastes  bool
+	Dialog  *cdp.Dialog
+	Accepts bool
 }
 
-func (h *Handle) authorize(change Change) error {
+// Authorize says why a change may not be made, if it may not. Apply asks this itself.
+func (h *Handle) Authorize(change Change) error {
 	// The caller's own tab holds none of the person's work, so it may leave or close it freely.
 	isFree := h.entry.isOwn && (change.Verb == CloseTab || change.Verb == Navigate)
-	if change.Verb == Navigate && change.URL != "" && change.URL != blankURL {
+	if change.Verb == Navigate && change.URL != "" && change.URL != cdp.BlankURL {
 		if err := h.visit.MayOpen(change.URL); err != nil {
 			return err
 		}
 	}
-	if isFree || (h.visit.guard.policy.Throwaway && change.Verb == Answer && !h.visit.MayHear(change.Dialog.Source)) {
+	if change.Verb == Answer && !h.visit.mayHear(change.Dialog.Remark) {
+		// What isn't granted may not hold the page for good, and may not be agreed to either.
+		if change.Accepts && change.Dialog.Kind != "alert" {
+			return fault.New(fault.Denied, "the dialog is from a page or frame that isn't granted, so it can only be dismissed.")
+		}
+		isFree = h.entry.isOwn
+	}
+	if isFree {
 		return nil
 	}
 	if len(change.Pins) == 0 {
 		source := h.tab.Current().Source()
-		// A frame that isn't granted must not be able to hold the page for good.
-		if change.Dialog != nil && h.visit.MayHear(change.Dialog.Source) {
+		if change.Verb == Answer && h.visit.mayHear(change.Dialog.Remark) {
 			source = change.Dialog.Source
 		}
 		access, err := h.visit.judgeIn(h.entry, source)
@@ -118,6 +127,8 @@ func (p *Policy) checkFields(change Change, pin Pin, access Access) error {
 	}
 	enters := (change.Verb == Type && !change.IsSecret) || (isPress && !change.Key.OnlyMoves() && !change.Key.IsEnter())
 	switch {
+	case isPress && enters && pin.HoldsSecret:
+		return fault.New(fault.Sensitive, "the field holds a named secret, which can't be edited. Replace it whole with browser_type.")
 	case pin.Sensitive == "secret" || access.TypesSensitive:
 	case change.Verb == Type && !access.OpensSensitive:
 		return sensitivePage(access.Origin, "it has a "+pin.Sensitive+" field")

@@ -35,9 +35,7 @@ const (
 
 // Guard holds the browser, and lets callers at it only as the policy allows.
 type Guard struct {
-	// Redactor must see every text before a caller does.
-	Redactor *diagnostics.Redactor
-
+	redactor  *diagnostics.Redactor
 	config    *config.Config
 	policy    Policy
 	workspace workspace.Workspace
@@ -74,7 +72,7 @@ func New(settings *config.Config, log zerolog.Logger) *Guard {
 			values = append(values, auth.User+":"+os.Getenv(settings.Secrets[auth.Secret].Env))
 		}
 	}
-	g.Redactor = diagnostics.NewRedactor(values)
+	g.redactor = diagnostics.NewRedactor(values)
 	return g
 }
 

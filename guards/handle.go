@@ -108,8 +108,11 @@ func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
 // Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome
 // for a change that was refused.
 func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (*cdp.Outcome, error) {
-	if err := h.authorize(change); err != nil {
+	if err := h.Authorize(change); err != nil {
 		return nil, err
+	}
+	if change.Verb == Type && !change.IsSecret {
+		h.visit.noteTyped(change.Text, change.Pins[0].Sensitive != "")
 	}
 	action := h.tab.Begin()
 	for _, pin := range change.Pins {
@@ -127,7 +130,7 @@ func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action)
 
 // Close closes the tab. If it was the current one, the caller's latest other tab takes its place.
 func (h *Handle) Close(ctx context.Context) error {
-	if err := h.authorize(Change{Verb: CloseTab}); err != nil {
+	if err := h.Authorize(Change{Verb: CloseTab}); err != nil {
 		return err
 	}
 	if err := h.tab.Close(ctx); err != nil {
@@ -148,7 +151,7 @@ func (h *Handle) Close(ctx context.Context) error {
 
 // Raise brings the tab to the front.
 func (h *Handle) Raise(ctx context.Context) error {
-	if err := h.authorize(Change{Verb: RaiseTab}); err != nil {
+	if err := h.Authorize(Change{Verb: RaiseTab}); err != nil {
 		return err
 	}
 	return h.tab.Raise(ctx)
@@ -157,4 +160,17 @@ func (h *Handle) Raise(ctx context.Context) error {
 // Document identifies the page that the tab shows now.
 func (h *Handle) Document() *cdp.Document {
 	return h.tab.Current()
+}
+
+// Resume takes the tab's turn again, after the call has used another.
+func (h *Handle) Resume(ctx context.Context) error {
+	return h.visit.hold(ctx, h.entry)
+}
+
+// MayHear reports whether the words of a page or a frame may be passed on.
+func (h *Handle) MayHear(ctx context.Context, remark cdp.Remark) bool {
+	if document := remark.Document; document != nil && document.Tab() == h.tab && !document.IsGone() && h.Dialog() == nil {
+		return censor{h.visit.Caller, h.entry}.Admit(ctx, document) == nil
+	}
+	return h.visit.mayHear(remark)
 }

@@ -9,23 +9,38 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
-// Visit is one call's access to the browser. It has each tab that it uses to itself until End.
+// Visit is one call's access to the browser. It has one tab at a time to itself, so no two can wait for each other.
 type Visit struct {
 	*Caller
 	handles map[*tabEntry]*Handle
+	held    *tabEntry
 }
 
 // Visit starts a call.
 func (c *Caller) Visit() *Visit {
-	return &Visit{c, map[*tabEntry]*Handle{}}
+	return &Visit{Caller: c, handles: map[*tabEntry]*Handle{}}
 }
 
-// End lets other calls at the tabs that this one used.
+// End lets other calls at the tab that this one holds.
 func (v *Visit) End() {
-	for entry := range v.handles {
-		<-entry.turn
+	if v.held != nil {
+		<-v.held.turn
+		v.held = nil
 	}
-	v.handles = nil
+}
+
+func (v *Visit) hold(ctx context.Context, entry *tabEntry) error {
+	if v.held == entry {
+		return nil
+	}
+	v.End()
+	select {
+	case entry.turn <- struct{}{}:
+		v.held = entry
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // MayOpen says why a URL may not be opened, if it may not.
@@ -79,10 +94,10 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 			source, page.URL = tab.Current().Source(), tab.Current().URL()
 		}
 		info := TabInfo{Name: entry.name, IsCurrent: entry == current}
-		if access, err := v.judgeIn(entry, source); err == nil {
+		if access, err := v.judgeIn(entry, source); err == nil && (tab == nil || !v.isSensitive(tab.Current())) {
 			v.noteRead(access)
 			info.URL, info.Title = page.URL, page.Title
-		} else if info.IsRefused = true; !browser.IsThrowaway() {
+		} else if info.IsRefused = true; !browser.IsThrowaway() && err != nil {
 			continue
 		}
 		tabs = append(tabs, info)
@@ -180,13 +195,11 @@ func (v *Visit) OpenTab(ctx context.Context) (*Handle, error) {
 }
 
 func (v *Visit) handleOf(ctx context.Context, entry *tabEntry) (*Handle, error) {
+	if err := v.hold(ctx, entry); err != nil {
+		return nil, err
+	}
 	handle := v.handles[entry]
 	if handle == nil {
-		select {
-		case entry.turn <- struct{}{}:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
 		handle = &Handle{visit: v, entry: entry}
 		v.handles[entry] = handle
 	}
@@ -202,8 +215,7 @@ func (v *Visit) handleOf(ctx context.Context, entry *tabEntry) (*Handle, error) 
 		return nil, err
 	}
 	if entry.page == nil {
-		caller := v.Caller
-		entry.page = a11y.NewPage(tab, v.refs, func(ctx context.Context, document *cdp.Document) error { return caller.admit(ctx, entry, document) })
+		entry.page = a11y.NewPage(tab, v.refs, censor{v.Caller, entry})
 	}
 	handle.tab, handle.Page = tab, entry.page
 	return handle, nil
@@ -239,7 +251,7 @@ func (v *Visit) attach(ctx context.Context, entry *tabEntry, former *cdp.Tab) (*
 // PopupInfo names a popup, and gives its address if the caller may read it.
 func (v *Visit) PopupInfo(popup *cdp.Tab) TabInfo {
 	info := TabInfo{Name: v.entryFor(popup.ID(), popup).name, IsRefused: true}
-	if document := popup.Current(); document != nil && (document.Source().URL == blankURL || v.MayHear(document.Source())) {
+	if document := popup.Current(); document != nil && v.mayHear(cdp.Remark{Source: document.Source(), Document: document}) {
 		info.URL, info.IsRefused = document.URL(), false
 	}
 	return info

@@ -1,6 +1,6 @@
 // What the guards need to know about an element or a page, by structure alone.
 import { CONTROLS } from "../../cdp/page/aim.js";
-import { refreshConcealed, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
+import { refreshConcealed, secretFields, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
 import { attr, elementAt, focusedElement, is, isFrame, isRendered, lineage, nearest, tagOf } from "../../cdp/page/dom.js";
 import { isEditable } from "../../cdp/page/fields.js";
 import { frameMatrix } from "../../cdp/page/geometry.js";
@@ -8,7 +8,7 @@ import { elementOf, idOf, liveElement, Refusal } from "../../cdp/page/ids.js";
 import { refreshSurvey } from "../../cdp/page/survey.js";
 import { standaloneLine } from "./line.js";
 import { consider, looking } from "./probe.js";
-import { nameOf, roleOf } from "./roles.js";
+import { roleOf } from "./roles.js";
 import { isShown, shownRoots } from "./shown.js";
 
 /** @param {number} id */
@@ -25,7 +25,6 @@ export function facts(id) {
     const discloses = is(element, "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false])");
     return {
       role,
-      name: nameOf(element),
       tag: tagOf(element),
       type: element instanceof HTMLInputElement ? element.type : "",
       select: select ? idOf(select) : 0,
@@ -33,6 +32,7 @@ export function facts(id) {
         select && !select.multiple && select.size < 2 && getComputedStyle(select).appearance !== "base-select" ? idOf(select) : 0,
       chooses: !link && !submits && !is(element, "[type=checkbox], [type=radio]") && (role !== "button" || discloses),
       sensitive: sensitiveKind(element),
+      holdsSecret: secretFields.has(element) && !!(/** @type {HTMLInputElement} */ (element).value),
       editable: lineage(element).some(isEditable),
       link: link ? (URL.parse(attr(link, "href") ?? "", document.baseURI)?.href ?? "") : "",
       downloads: !!link && attr(link, "download") !== null,

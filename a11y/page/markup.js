@@ -1,15 +1,38 @@
 // The visible page as plain HTML, for Markdown, and as an outline of its elements.
 import { conceal, sensitiveKind } from "../../cdp/page/conceal.js";
-import { attr, childrenOf, is, isFrame, isRendered, isWithin, shadowOf, shorten, squash, tagOf } from "../../cdp/page/dom.js";
+import {
+  attr,
+  childrenOf,
+  is,
+  isFrame,
+  isRendered,
+  isWithin,
+  setOf,
+  shadowOf,
+  shorten,
+  squash,
+  tagOf,
+} from "../../cdp/page/dom.js";
 import { elementOf, idOf } from "../../cdp/page/ids.js";
 import { queryAll } from "../../cdp/page/survey.js";
 import { looking } from "./probe.js";
-import { setOf } from "./roles.js";
-import { isExcluded, isFolded, isShown, shownRoots } from "./shown.js";
+import { inReadingOrder, isExcluded, isFolded, isShown, shownRoots } from "./shown.js";
 import { labelled } from "./states.js";
 
 const KEPT_TAGS = setOf(
   "h1 h2 h3 h4 h5 h6 p ul ol li table thead tbody tfoot tr th td caption pre code em strong b i del s blockquote hr br a article section",
+);
+const TAGS_BY_ROLE = new Map(
+  Object.entries({
+    table: "table",
+    grid: "table",
+    treegrid: "table",
+    row: "tr",
+    cell: "td",
+    gridcell: "td",
+    columnheader: "th",
+    rowheader: "th",
+  }),
 );
 const KEPT_ATTRIBUTES = ["colspan", "rowspan", "start"];
 const PAGE_FURNITURE = "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], body > header, body > footer";
@@ -23,9 +46,10 @@ const escapeHtml = (text) => conceal(text).replace(/[&<>"]/g, (character) => `&#
 /**
  * @param {Node} node
  * @param {boolean} showsText
+ * @param {boolean} [betweenCells] It lies in a table but in none of its cells, where a box would break the table.
  * @returns {string}
  */
-function cleanHtml(node, showsText) {
+function cleanHtml(node, showsText, betweenCells) {
   if (node instanceof Text) return showsText ? escapeHtml(node.data) : "";
   if (!(node instanceof Element) || isExcluded(node) || is(node, `${NOT_PROSE}, ${PAGE_FURNITURE}`)) return "";
   const style = getComputedStyle(node);
@@ -41,11 +65,13 @@ function cleanHtml(node, showsText) {
         : escapeHtml(node.alt)
       : "";
   }
-  const inner = childrenOf(node)
-    .map((child) => cleanHtml(child, isVisible))
+  const role = attr(node, "role") ?? "";
+  const heading = role === "heading" && `h${Math.min(6, Number(attr(node, "aria-level")) || 2)}`;
+  const tag = heading || TAGS_BY_ROLE.get(role) || (KEPT_TAGS.has(tagOf(node)) ? tagOf(node) : "");
+  const inner = inReadingOrder(childrenOf(node))
+    .map((child) => cleanHtml(child, isVisible, tag === "table" || (betweenCells && tag !== "td" && tag !== "th")))
     .join("");
-  const level = attr(node, "role") === "heading" && `h${Math.min(6, Number(attr(node, "aria-level")) || 2)}`;
-  const tag = level || (KEPT_TAGS.has(tagOf(node)) ? tagOf(node) : "");
+  if (betweenCells && !tag) return inner;
   if (tag === "a") {
     const { href } = /** @type {HTMLAnchorElement} */ (node);
     const leadsAway = /^(https?|mailto|tel):/.test(href) && !attr(node, "href")?.startsWith("#");

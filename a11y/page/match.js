@@ -1,5 +1,5 @@
 // Finds the elements that one step of a target means.
-import { conceal, sensitiveFields } from "../../cdp/page/conceal.js";
+import { conceal, sensitiveKind } from "../../cdp/page/conceal.js";
 import { attr, childrenOf, is, isFrame, isRendered, isWithin, lineage, parentOf, squash } from "../../cdp/page/dom.js";
 import { elementOf, idOf, Refusal } from "../../cdp/page/ids.js";
 import { allRoots, customElementsSeen, queryAll } from "../../cdp/page/survey.js";
@@ -22,9 +22,6 @@ const PARTIAL = 4;
 /** Added to the rank of an element that a modal dialog or aria-hidden keeps out of the tree. */
 const OUT_OF_REACH = 10;
 const NO_MATCH = Infinity;
-
-/** @type {Element | undefined} */
-let nativeModal;
 
 /** @type {(text: string) => string} */
 export const loosen = (text) => text.replace(/[\s\u200b]/g, "").toLowerCase();
@@ -52,12 +49,6 @@ function holdsWhole(node, wanted) {
   return loosen(textIn(node, wanted.length * 2 + 20)) === wanted || childrenOf(node).some((child) => holdsWhole(child, wanted));
 }
 
-/** @param {Element} element */
-function plainName(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return conceal(attr(element, "aria-label") ?? "") || textIn(labels?.[0] ?? element, 200);
-}
-
 /**
  * @param {Element} element
  * @param {Step} step
@@ -72,8 +63,7 @@ function rankByRole(element, { role, name }, partly) {
     if (!scrollState(element) || !isRendered(element)) return NO_MATCH;
   } else if (roleOf(element) !== role) return NO_MATCH;
   if (name === undefined) return EXACT;
-  // Chrome names nothing behind a modal dialog, and "covered" is a better answer there than "not found".
-  const ownName = nameOf(element) || (nativeModal && !isWithin(element, nativeModal) ? plainName(element) : "");
+  const ownName = nameOf(element);
   const rank = rankText(ownName, name, partly);
   if (rank !== NO_MATCH || OPERABLE_ROLES.has(role) || (ownName && role !== "row")) return rank;
   const wanted = loosen(name);
@@ -136,33 +126,33 @@ function isPartOfLongerText(element, loose) {
 }
 
 /**
- * Refuses a selector whose matching would tell something of a concealed value.
+ * The values of the attributes whose content a selector tests. It refuses one that could test a concealed value.
  * @param {string} selector
  */
-function checkSelector(selector) {
-  const sheet = new CSSStyleSheet();
-  try {
-    document.createDocumentFragment().querySelector(selector);
-    sheet.insertRule(`${selector} {}`);
-  } catch {
-    throw new Refusal("bad_input", "that is not a valid CSS selector.");
-  }
-  // The parser's own spelling has the escapes and comments taken out.
-  const { selectorText } = /** @type {CSSStyleRule} */ (sheet.cssRules[0]);
-  for (const [, name, operator] of selectorText.matchAll(/\[(?:\*?\|)?((?:\\.|[^\]=~|^$*])+)([~|^$*]?)=/g)) {
-    const attribute = name.replaceAll("\\", "").toLowerCase();
-    const isGuarded = queryAll(`[${name}]`).some((element) => {
-      const value = attr(element, attribute) ?? "";
-      const isSensitive = attribute === "value" && sensitiveFields.includes(/** @type {HTMLInputElement} */ (element));
-      const isToken =
-        attribute === "value"
-          ? is(element, "[type=hidden]")
-          : /[?&#][^=&]*(token|key|secret|sig|code|auth|session|pass)[^=&]*=/i.test(value);
-      return !!value && (isSensitive || conceal(value) !== value || (isToken && !!operator));
+export function testedValues(selector) {
+  return looking(() => {
+    const sheet = new CSSStyleSheet();
+    try {
+      document.createDocumentFragment().querySelector(selector);
+      // A selector that was left unclosed is closed by the parser, but would swallow the braces.
+      sheet.insertRule(`${selector} {}`);
+    } catch {
+      throw new Refusal("bad_input", "that is not a valid CSS selector.");
+    }
+    // The parser's own spelling has the escapes and comments taken out.
+    const { selectorText } = /** @type {CSSStyleRule} */ (sheet.cssRules[0]);
+    const tests = [...selectorText.matchAll(/\[(?:\*?\|)?((?:\\.|[^\]=~|^$*])+)([~|^$*]?)=/g)];
+    return tests.flatMap(([, name, operator]) => {
+      const attribute = name.replaceAll("\\", "").toLowerCase();
+      const values = queryAll(`[${name}]`).map((element) => {
+        const value = attr(element, attribute) ?? "";
+        const isGuarded = attribute === "value" && (sensitiveKind(element) || (operator && is(element, "[type=hidden]")));
+        return (value && isGuarded) || conceal(value) !== value ? null : value;
+      });
+      // Guessing a whole token is hopeless, so only tests of a part matter for the rest.
+      return [...new Set(values)].filter((value) => value === null || operator);
     });
-    if (isGuarded)
-      throw new Refusal("denied", "the selector could test a password, card number or token on this page. Use a role and name.");
-  }
+  });
 }
 
 /**
@@ -190,7 +180,6 @@ function inTreeOrder(a, b) {
 function candidatesFor(step, partly, isInScope) {
   if (step.role === "text") return matchText(step.name ?? "", partly).filter(({ element }) => isInScope(element));
   if (step.css) {
-    checkSelector(step.css);
     return queryAll(step.css)
       .filter(isInScope)
       .map((element) => ({ element, rank: EXACT }));
@@ -211,7 +200,6 @@ export function match(step, scopeIds, partly) {
     const scopes = new Set(scopeIds.map(elementOf));
     const isInScope = (/** @type {Element} */ element) => !scopes.size || lineage(parentOf(element)).some((at) => scopes.has(at));
     const roots = shownRoots();
-    nativeModal = roots.find((root) => is(root, "dialog:modal"));
     let matches = candidatesFor(step, partly, isInScope).filter(({ rank }) => rank !== NO_MATCH);
     for (const found of matches) {
       const select = found.element instanceof HTMLOptionElement && found.element.closest("select");

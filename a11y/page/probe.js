@@ -1,6 +1,6 @@
 // Script can't see closed shadow roots or the page's event listeners. A look notes the elements that
 // it is unsure of, and the Go side asks Chrome about them and, if that brings news, looks again.
-import { refreshConcealed } from "../../cdp/page/conceal.js";
+import { fieldValues, refreshConcealed } from "../../cdp/page/conceal.js";
 import { attr, lineage, shadowOf, tagOf } from "../../cdp/page/dom.js";
 import { adoptRoot, customElementsSeen, forgetSurvey, queryAll, refreshSurvey } from "../../cdp/page/survey.js";
 
@@ -32,7 +32,7 @@ export function consider(element) {
  * Runs one look at the page.
  * @template T
  * @param {() => T} look
- * @returns {{value: T, probe: boolean, semantics: boolean}}
+ * @returns {{value: T, probe: boolean, semantics: boolean, concealed: string[]}}
  */
 export function looking(look) {
   refreshSurvey();
@@ -40,7 +40,7 @@ export function looking(look) {
   for (const element of customElementsSeen) consider(element);
   const value = look();
   if (!untoldSemantics.size) toldSemantics.clear();
-  return { value, probe: unprobed.size > 0, semantics: untoldSemantics.size > 0 };
+  return { value, probe: unprobed.size > 0, semantics: untoldSemantics.size > 0, concealed: fieldValues };
 }
 
 /**

@@ -1,11 +1,9 @@
 // Chrome's own roles and names, with the gaps filled where it has only an internal role.
 import { conceal, sensitiveFields } from "../../cdp/page/conceal.js";
-import { attr, isFrame, isRendered, squash, tagOf } from "../../cdp/page/dom.js";
+import { attr, is, isFrame, isRendered, setOf, squash, tagOf } from "../../cdp/page/dom.js";
 import { isEditable } from "../../cdp/page/fields.js";
 import { toldSemantics, untoldSemantics } from "./probe.js";
-
-/** @type {(list: string) => Set<string>} */
-export const setOf = (list) => new Set(list.split(" "));
+import { textIn } from "./shown.js";
 
 export const OPERABLE_ROLES = setOf(
   "button link checkbox radio switch textbox searchbox combobox slider spinbutton tab menuitem menuitemcheckbox menuitemradio option treeitem canvas video audio",
@@ -83,12 +81,23 @@ function embeddedValues(element) {
   return embedded.flatMap(({ value }) => [value, "•".repeat(value.length)]);
 }
 
+/**
+ * Chrome names nothing that is inert, and misses some options and editors.
+ * @param {Element} element
+ */
+function plainName(element) {
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  const label = labels instanceof NodeList ? labels[0] : undefined;
+  const source = is(element, "a[href], button, [role=button], [role=option], [role^=menuitem], [role=tab]") ? element : label;
+  return attr(element, "aria-label") ?? attr(element, "data-placeholder") ?? (source ? textIn(source, 200) : "");
+}
+
 /** @param {Element} element */
 export function nameOf(element) {
   let name = hiddenControlOf(element) ? /** @type {HTMLElement} */ (element).innerText : askChrome(element, "name");
   // Chrome appends the chosen file, which is the input's value and not its name.
   if (element instanceof HTMLInputElement && element.type === "file") name = name.replace(/: [^:]*$/, "");
-  if (!name && isEditable(element)) name = attr(element, "data-placeholder") ?? "";
+  if (!name) name = plainName(element);
   if (sensitiveFields.length) name = conceal(name, embeddedValues(element));
   // Icon fonts put private-use characters into names, which nobody can read or type.
   return conceal(squash(name.replace(/\p{Co}/gu, "")));

@@ -1,10 +1,22 @@
 // What a person can see and reach: everything but hidden, inert and behind-modal content.
 
 import { conceal } from "../../cdp/page/conceal.js";
-import { attr, boxOf, childrenOf, elementAt, is, isRendered, isWithin, lineage, squash, tagOf } from "../../cdp/page/dom.js";
+import {
+  attr,
+  boxOf,
+  childrenOf,
+  elementAt,
+  is,
+  isRendered,
+  isWithin,
+  lineage,
+  setOf,
+  squash,
+  tagOf,
+} from "../../cdp/page/dom.js";
 import { hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
+import { isUnseen } from "../../cdp/page/surfaces.js";
 import { floating, queryAll } from "../../cdp/page/survey.js";
-import { setOf } from "./roles.js";
 
 const NEVER_SHOWN = setOf("script style template noscript head meta link title datalist defs desc source track");
 
@@ -12,8 +24,17 @@ const NEVER_SHOWN = setOf("script style template noscript head meta link title d
  * Whether markup alone takes an element and all it holds out of the tree.
  * @param {Element} element
  */
-export const isExcluded = (element) =>
-  NEVER_SHOWN.has(tagOf(element)) || attr(element, "aria-hidden") === "true" || attr(element, "inert") !== null;
+export function isExcluded(element) {
+  const tag = tagOf(element);
+  if (NEVER_SHOWN.has(tag) || attr(element, "aria-hidden") === "true" || attr(element, "inert") !== null) return true;
+  return tag === "select" && isSuperseded(element);
+}
+
+/**
+ * Whether a library has hidden a select, and drawn a dropdown of its own for it.
+ * @param {Element} select
+ */
+export const isSuperseded = (select) => !isRendered(select) || (attr(select, "tabindex") === "-1" && isUnseen(select));
 
 /**
  * Whether a box is folded shut, as an accordion's is, and so shows nothing that it holds.
@@ -94,4 +115,13 @@ export function textIn(node, limit, skip) {
   };
   gather(node);
   return conceal(squash(text));
+}
+
+/**
+ * Virtual grids reuse their rows, and say each one's place in an attribute.
+ * @param {Node[]} nodes
+ */
+export function inReadingOrder(nodes) {
+  const placeOf = (/** @type {Node} */ node) => (node instanceof Element ? Number(attr(node, "aria-rowindex")) : 0);
+  return nodes.length > 1 && placeOf(nodes[0]) && nodes.every(placeOf) ? nodes.sort((a, b) => placeOf(a) - placeOf(b)) : nodes;
 }

@@ -1,9 +1,9 @@
 // The value and states that follow a role and a name on a tree line.
 import { conceal, sensitiveKind } from "../../cdp/page/conceal.js";
-import { attr, is, nearest, shorten, squash } from "../../cdp/page/dom.js";
+import { attr, is, nearest, setOf, shorten, squash } from "../../cdp/page/dom.js";
 import { fieldValue, isEditable } from "../../cdp/page/fields.js";
 import { scrolls } from "../../cdp/page/scroll.js";
-import { hiddenControlOf, setOf } from "./roles.js";
+import { hiddenControlOf } from "./roles.js";
 import { textIn } from "./shown.js";
 
 const LONGEST_VALUE = 300;
@@ -18,10 +18,11 @@ export const labelled = (key, text, limit) => `${key}=${JSON.stringify(shorten(c
  * @param {string} role
  */
 export function shownValue(element, role) {
+  if (sensitiveKind(element)) return "";
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file")
     return [...(element.files ?? [])].map(({ name }) => name).join(", ");
-  if (isEditable(element)) return sensitiveKind(element) ? "" : fieldValue(element);
+  if (isEditable(element)) return fieldValue(element);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (element instanceof HTMLProgressElement) return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;
   if (role === "combobox" || role === "textbox") return textIn(element, LONGEST_VALUE, (inner) => is(inner, "[role=listbox]"));
@@ -75,7 +76,8 @@ export function statesOf(shown, role, name) {
     if (setting === "mixed") states.push("mixed");
     else if (setting === "true" && !states.some((said) => said.startsWith(state))) states.push(state);
   }
-  if (element instanceof HTMLOptionElement && element.selected) states.push("selected");
+  if (element instanceof HTMLOptionElement && element.selected && !sensitiveKind(element.closest("select") ?? element))
+    states.push("selected");
   const expanded = is(element, "details > summary") ? String(is(element, "[open] > *")) : attr(element, "aria-expanded");
   if (expanded) states.push(expanded === "true" ? "expanded" : "collapsed");
   if ((attr(element, "aria-current") ?? "false") !== "false") states.push("current");

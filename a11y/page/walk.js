@@ -1,15 +1,17 @@
 // Walks the flat tree once and makes tree lines of it.
 
 import { conceal } from "../../cdp/page/conceal.js";
-import { attr, boxOf, childrenOf, is, isFrame, isRendered, shadowOf, shorten, squash, tagOf } from "../../cdp/page/dom.js";
+import { attr, boxOf, childrenOf, is, isFrame, isRendered, shadowOf, squash, tagOf } from "../../cdp/page/dom.js";
 import { isEditable } from "../../cdp/page/fields.js";
 import { frameWindow, hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { idOf } from "../../cdp/page/ids.js";
+import { drawnSurface } from "../../cdp/page/surfaces.js";
 import { adoptRoot, floating } from "../../cdp/page/survey.js";
-import { addContext, addState, affordanceOf, LONGEST_MADE_UP_NAME, lineFor } from "./line.js";
+import { CONTAINER_ROLES, compact, compose, isWorthALine } from "./compose.js";
+import { affordanceOf, lineFor } from "./line.js";
 import { consider } from "./probe.js";
-import { CELL_ROLES, nameOf, OPERABLE_ROLES, roleOf, setOf } from "./roles.js";
-import { isExcluded, isFolded } from "./shown.js";
+import { CELL_ROLES, nameOf, OPERABLE_ROLES, roleOf } from "./roles.js";
+import { inReadingOrder, isExcluded, isFolded } from "./shown.js";
 import { scrollState, shownValue } from "./states.js";
 
 /**
@@ -33,16 +35,11 @@ import { scrollState, shownValue } from "./states.js";
  * @property {string} said Text that a name already carries.
  */
 
-const CONTAINER_ROLES = setOf(
-  "navigation main banner contentinfo complementary search dialog alertdialog alert status log list table grid treegrid tree tablist tabpanel menu menubar listbox radiogroup toolbar article tooltip feed",
-);
-const ONLY_WHEN_NAMED = setOf("form region group figure image application");
-const LEAF_ROLES = setOf("heading progressbar meter");
-const ITEM_ROLES = setOf("row listitem");
 const CELL_GAP = " | ";
-
-/** @type {(text: string) => string} */
-const compact = (text) => text.replace(/\s/g, "").toLowerCase();
+const MOST_LISTED_OPTIONS = 30;
+/** What these hold is not drawn as page content. */
+const OPAQUE = "select, textarea, canvas, video, audio";
+const LIVELY_SVG = "text, a, foreignObject, [role], [tabindex], [class], [onclick]";
 
 /** Collects the lines at one level, joining inline text. */
 class Level {
@@ -98,7 +95,7 @@ function walkChildren(element, style, walk, place, level) {
   const showsText = !place.faded && style.visibility === "visible";
   /** @type {boolean | undefined} */
   let isPartlyClipped;
-  for (const child of childrenOf(element)) {
+  for (const child of inReadingOrder(childrenOf(element))) {
     if (child instanceof Element) {
       walkElement(child, walk, place, level);
       continue;
@@ -133,6 +130,22 @@ function rangeOf(node) {
 }
 
 /**
+ * Where an element stands with regard to the view: "in" it, "spills" into it, is a "detour" to a floating
+ * element that is in it, or is "out".
+ * @param {Element} element
+ * @param {Area} clip
+ * @param {Walk} walk
+ */
+function standing(element, clip, walk) {
+  const box = boxOf(element);
+  if (touches(box, clip)) return "in";
+  // A styled control may be parked anywhere, and is where it is drawn.
+  if (element instanceof HTMLInputElement) return touches(boxOf(drawnSurface(element)), clip) ? "in" : "out";
+  if (mayReach(element, box, clip)) return "spills";
+  return walk.detours?.has(element) ? "detour" : "out";
+}
+
+/**
  * @param {Element} element
  * @param {Walk} walk
  * @param {Place} outer
@@ -140,38 +153,30 @@ function rangeOf(node) {
  */
 function walkElement(element, walk, outer, level) {
   let { clip, absoluteClip } = outer;
-  let isInView = true;
-  /** @type {DOMRect | undefined} */
-  let box;
-  if (clip) {
-    if (floating.has(element)) clip = getComputedStyle(element).position === "fixed" ? walk.view : absoluteClip;
-    box = boxOf(element);
-    // A styled checkbox is parked off the page, and is where its label is.
-    if (box.right <= 0 && element instanceof HTMLInputElement && element.labels?.length) box = boxOf(element.labels[0]);
-    isInView = !!clip && touches(box, clip);
-    if (clip && !isInView && !walk.detours?.has(element) && !mayReach(element, box, clip)) return;
-  }
-  if (isExcluded(element)) return;
+  if (clip && floating.has(element)) clip = getComputedStyle(element).position === "fixed" ? walk.view : absoluteClip;
+  const where = clip ? standing(element, clip, walk) : "in";
+  if (where === "out" || isExcluded(element)) return;
   const style = getComputedStyle(element);
-  const { display } = style;
-  if (display === "none") return;
-  const tag = tagOf(element);
+  const { display, cursor } = style;
   const isInline = display === "inline" || display === "contents";
-  if (!isInline && isFolded(element, style)) return;
+  if (display === "none" || (!isInline && isFolded(element, style))) return;
   consider(element);
 
+  const tag = tagOf(element);
   const overflows = !isInline && style.overflowY !== "visible" && tag !== "html" && tag !== "body";
-  if (clip && box && overflows && hasRoom(box)) clip = overlap(clip, box);
+  if (clip && overflows && hasRoom(boxOf(element))) clip = overlap(clip, boxOf(element));
   if (clip && style.position !== "static") absoluteClip = clip;
   // Content below the fold is often transparent only until it is scrolled to.
-  const faded = outer.faded || (style.opacity === "0" && touches(box ?? boxOf(element), viewportArea()));
-  const { cursor } = style;
+  const faded = outer.faded || (style.opacity === "0" && touches(boxOf(element), viewportArea()));
   /** @type {Place} */
   const place = { ...outer, clip, absoluteClip, faded, cursor };
 
-  const isTransparent =
-    (faded && style.pointerEvents === "none") || (!isInView && display !== "contents" && OPERABLE_ROLES.has(roleOf(element)));
-  const role = walk.textOnly ? textOnlyRole(element) : roleOf(element);
+  let role = walk.textOnly ? textOnlyRole(element) : roleOf(element);
+  const isOutOfView =
+    where === "detour" ? !CONTAINER_ROLES.has(role) : where === "spills" && display !== "contents" && OPERABLE_ROLES.has(role);
+  const isDormant = faded && style.pointerEvents === "none" && (outer.faded || drawnSurface(element) === element);
+  const isMute = isOutOfView || isDormant || style.visibility !== "visible";
+  if (isMute) role = "";
   const isCell = CELL_ROLES.has(role) && !element.querySelector("table, h1, h2, h3, form, ul");
   const gap = () => {
     if (isInline && tag !== "br") return;
@@ -183,44 +188,87 @@ function walkElement(element, walk, outer, level) {
     if (element.previousElementSibling) level.text += CELL_GAP;
   }
 
-  let affordance = "";
-  if (!walk.textOnly && !outer.inControl && !OPERABLE_ROLES.has(role) && tag !== "html" && tag !== "body" && !faded) {
-    const control = element instanceof HTMLLabelElement ? element.control : null;
-    if (control) place.said = isRendered(control) && !isExcluded(control) ? compact(nameOf(control)) : "";
-    // A list's pointer is meant for its items.
-    else if (is(element, "ul, ol, table, tbody") && cursor !== outer.cursor) place.cursor = outer.cursor;
-    else affordance = affordanceOf(element, cursor === outer.cursor ? "" : cursor);
-  }
-  const more = overflows && !walk.textOnly && !isEditable(element) ? scrollState(element) : "";
-  const isListed = role && (isListedRole(role) || (ONLY_WHEN_NAMED.has(role) && nameOf(element)));
-
+  const mayBeWorked =
+    !walk.textOnly && !isMute && !faded && !outer.inControl && !OPERABLE_ROLES.has(role) && tag !== "html" && tag !== "body";
+  const affordance = mayBeWorked ? ownAffordance(element, outer, place) : "";
+  const more = overflows && !walk.textOnly && !isMute && !isEditable(element) ? scrollState(element) : "";
   gap();
-  if ((isListed || affordance || more) && !isTransparent && style.visibility === "visible") {
-    const lines = linesFor(element, style, { role, affordance, more }, walk, place);
-    if (role === "field" && lines.length === 1) level.text += ` ${lines[0].name} `;
-    else if (lines.length) level.add(lines);
-  } else if (tag !== "svg" || element.querySelector("text, a, foreignObject, [role], [tabindex], [class], [onclick]")) {
-    if (!isFrame(element) && !is(element, "select, textarea, canvas, video, audio"))
-      walkChildren(element, style, walk, place, level);
+  if (role === "field") addFieldText(element, level);
+  else if (role === "iframe") level.add(frameLines(element, place));
+  else if (affordance || more || isWorthALine(element, role)) {
+    const lines = compose(element, style, { role, affordance, more, faded }, innerLines(element, style, role, walk, place));
+    if (lines.length) level.add(lines);
+  } else if (!isFrame(element) && !is(element, OPAQUE) && (tag !== "svg" || element.querySelector(LIVELY_SVG))) {
+    walkChildren(element, style, walk, place, level);
   }
   gap();
 }
 
-/** @type {(role: string) => boolean} */
-const isListedRole = (role) =>
-  OPERABLE_ROLES.has(role) ||
-  CONTAINER_ROLES.has(role) ||
-  LEAF_ROLES.has(role) ||
-  ITEM_ROLES.has(role) ||
-  role === "iframe" ||
-  role === "field";
+/**
+ * @param {Element} element
+ * @param {Place} outer
+ * @param {Place} place What it hands down, which a label or a list adds to.
+ */
+function ownAffordance(element, outer, place) {
+  if (element instanceof HTMLLabelElement && (element.control || element.id)) {
+    const { control } = element;
+    place.said = control && isRendered(control) && !isExcluded(control) ? compact(nameOf(control)) : "";
+    return "";
+  }
+  // A list's pointer and listeners are meant for its items.
+  if (is(element, "ul, ol, table, tbody") && !element.matches(":empty")) {
+    place.cursor = outer.cursor;
+    return "";
+  }
+  if (attr(element, "aria-sort") !== null) {
+    place.inControl = true;
+    return "click";
+  }
+  return /resize/.test(place.cursor + attr(element, "class"))
+    ? ""
+    : affordanceOf(element, place.cursor === outer.cursor ? "" : place.cursor);
+}
+
+/**
+ * @param {Element} field
+ * @param {Level} level
+ */
+function addFieldText(field, level) {
+  const isButton = is(field, "[type=submit], [type=button], [type=reset]");
+  const lines = conceal(isButton ? /** @type {HTMLInputElement} */ (field).value : shownValue(field, "")).split("\n");
+  if (lines.length > 1) level.add(lines.map((name) => ({ name })));
+  else level.text += ` ${lines[0]} `;
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} role
+ * @param {Walk} walk
+ * @param {Place} place
+ */
+function innerLines(element, style, role, walk, place) {
+  if (element instanceof HTMLSelectElement) {
+    const options = [...element.options].slice(0, walk.allOptions ? Infinity : role === "listbox" ? MOST_LISTED_OPTIONS : 0);
+    return options.map((option) => ({ ...lineFor(option, "option", true), name: conceal(option.label) }));
+  }
+  const inner = new Level();
+  if (!isEditable(element) && !is(element, `${OPAQUE}, svg, progress, meter`)) {
+    const inControl = place.inControl || (OPERABLE_ROLES.has(role) && role !== "treeitem" && role !== "menuitem");
+    walkChildren(element, style, walk, { ...place, inControl, inCell: place.inCell && !CONTAINER_ROLES.has(role) }, inner);
+  }
+  inner.endLine();
+  return inner.lines;
+}
 
 /** @param {Element} element */
 function textOnlyRole(element) {
   if (isFrame(element)) return "iframe";
   const tag = tagOf(element);
   if (tag === "td" || tag === "th") return "cell";
-  return tag === "input" || tag === "textarea" || tag === "select" ? "field" : "";
+  return tag === "input" || tag === "textarea" || tag === "select" || /** @type {HTMLElement} */ (element).editContext
+    ? "field"
+    : "";
 }
 
 /**
@@ -233,93 +281,6 @@ function frameLines(frame, { clip, faded }) {
   const seen = clip ? overlap(box, clip) : box;
   if (faded || frame.clientWidth < 2 || frame.clientHeight < 2 || !hasRoom(seen)) return [];
   return [{ ...lineFor(frame, "iframe", true), window: frameWindow(frame, seen) }];
-}
-
-/**
- * The lines for an element that has a role worth saying, or can be operated.
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {{role: string, affordance: string, more: string}} nature
- * @param {Walk} walk
- * @param {Place} place
- * @returns {Line[]}
- */
-function linesFor(element, style, { role, affordance, more }, walk, place) {
-  if (role === "iframe") return frameLines(element, place);
-  if (role === "field") {
-    const isButton = is(element, "[type=submit], [type=button], [type=reset]");
-    const text = conceal(isButton ? /** @type {HTMLInputElement} */ (element).value : shownValue(element, ""));
-    return text.split("\n").map((name) => ({ name }));
-  }
-  const isSelect = element instanceof HTMLSelectElement;
-  const isOperable = OPERABLE_ROLES.has(role) || isSelect;
-  if (place.faded && !isOperable && (role === "heading" || role === "image")) return [];
-
-  const inner = new Level();
-  if (isSelect) {
-    const options = walk.allOptions || role === "listbox" ? [...element.options] : [];
-    inner.add(options.map((option) => ({ ...lineFor(option, "option", true), name: conceal(option.label) })));
-  } else if (!isEditable(element) && !is(element, "canvas, video, audio, svg, progress, meter")) {
-    const holdsControls = role === "treeitem" || role === "menuitem";
-    const inControl = place.inControl || (isOperable && !holdsControls);
-    walkChildren(element, style, walk, { ...place, inControl, inCell: place.inCell && !CONTAINER_ROLES.has(role) }, inner);
-  }
-  inner.endLine();
-  let children = inner.lines;
-  if (role === "row" && children.some((child) => child.role)) children = trimCellGaps(children);
-
-  const holdsControl = hasRef(children);
-  // A listener on a big or control-filled box serves its descendants, and a lone control needs no wrapper.
-  const isOnlyListening = affordance !== "drag" && affordance !== "drop" && style.cursor !== "pointer";
-  const isDelegate = isOnlyListening && (holdsControl || children.length > 4);
-  const wrapsControl = affordance === "click" && children.length === 1 && holdsControl;
-  const isWorkable = !!affordance && !isDelegate && !wrapsControl;
-  const needsRef = isOperable || isWorkable || !!more;
-  const keepsRole = isListedRole(role) || ONLY_WHEN_NAMED.has(role) || CELL_ROLES.has(role);
-  if (!needsRef && (!keepsRole || CELL_ROLES.has(role))) return children;
-
-  const isPlainItem = ITEM_ROLES.has(role) && !needsRef && attr(element, "aria-selected") !== "true";
-  const line = isPlainItem
-    ? { role, name: "" }
-    : lineFor(element, keepsRole ? role : isWorkable ? "clickable" : "scrollable", needsRef);
-  if (affordance === "drag") addState(line, "draggable");
-  if (affordance === "drop") addState(line, "droppable");
-  addState(line, more);
-  if (isWorkable && !line.name && children[0] && !children[0].role) line.name = shorten(children[0].name, LONGEST_MADE_UP_NAME);
-  if (!line.name && (isOperable || (isWorkable && !children.length))) addContext(line, element);
-
-  children = withoutRepeats(line, children, isOperable || isWorkable || role === "heading");
-  if (isPlainItem && children.length < 2) return children;
-  const standsAlone = needsRef || (role !== "heading" && LEAF_ROLES.has(role)) || (!!line.name && !CONTAINER_ROLES.has(role));
-  if (children.length) line.children = children;
-  return children.length || standsAlone ? [line] : [];
-}
-
-/** @type {(lines: Line[]) => boolean} */
-const hasRef = (lines) => lines.some((line) => (line.role && line.id) || hasRef(line.children ?? []));
-
-/** @param {Line[]} lines */
-function trimCellGaps(lines) {
-  for (const line of lines) if (!line.role) line.name = line.name.replace(/^[| ]+|[| ]+$/g, "");
-  return lines.filter((line) => line.role || line.name);
-}
-
-/**
- * Drops the text that a line, or a control's context, already says.
- * @param {Line} line
- * @param {Line[]} children
- * @param {boolean} isNamedByContent
- */
-function withoutRepeats(line, children, isNamedByContent) {
-  if (!children.length) return children;
-  const said = compact(line.name + (line.role === "combobox" || line.role === "textbox" ? (line.states ?? "") : ""));
-  return children.filter((child, index) => {
-    if (child.role && (child.id || child.children)) return true;
-    const text = compact(child.name);
-    if (isNamedByContent) return !said.includes(text);
-    const isContext = ITEM_ROLES.has(line.role ?? "") && children.some((other) => other.near === child.name);
-    return !!child.role || !(isContext || (index === 0 && text === said));
-  });
 }
 
 /**

@@ -1,9 +1,24 @@
 // Finds the points at which a pointer really reaches an element.
 import { conceal, refreshConcealed } from "./conceal.js";
-import { attr, boxOf, childrenOf, elementAt, is, isRendered, isWithin, lineage, nearest, shorten, squash, tagOf } from "./dom.js";
+import {
+  attr,
+  boxOf,
+  childrenOf,
+  elementAt,
+  is,
+  isFrame,
+  isRendered,
+  isWithin,
+  lineage,
+  nearest,
+  shorten,
+  squash,
+  tagOf,
+} from "./dom.js";
 import { frameMatrix, hasRoom, overlap, viewportArea } from "./geometry.js";
 import { elementOf, Refusal } from "./ids.js";
 import { isRestless, nextFrame, runningAnimations, timeLeft } from "./settle.js";
+import { drawnSurface, surfacesOf } from "./surfaces.js";
 import { floating, refreshSurvey } from "./survey.js";
 
 /**
@@ -33,16 +48,6 @@ export function sketch(element) {
   const text = attr(layer, "aria-label") ?? (layer instanceof HTMLElement && !isPage ? layer.innerText : "");
   const words = shorten(conceal(squash(text)), 80);
   return shorten(conceal(tagOf(layer) + (id ? `#${id}` : classes.join(""))), 60) + (words && ` ${JSON.stringify(words)}`);
-}
-
-/**
- * The element and its labels: a click on any of them works it.
- * @param {Element} element
- * @returns {Element[]}
- */
-export function surfacesOf(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return [element, ...(labels instanceof NodeList ? labels : [])];
 }
 
 /**
@@ -111,7 +116,10 @@ function sample(surface, element, sighting, fallback) {
           // The page itself is hit where the element is clipped, and is no cover.
           if (hit && !is(hit, "html, body") && !surfacesOf(element).some((other) => line.includes(other)))
             sighting.cover ||= sketch(hit);
-        } else if (line.slice(0, depth).some((at) => at !== element && is(at, `${CONTROLS}, iframe`))) {
+        } else if (hit && isFrame(hit)) {
+          // What lies there is another document, which is judged and aimed at on its own.
+          sighting.cover ||= sketch(hit);
+        } else if (line.slice(0, depth).some((at) => at !== element && is(at, CONTROLS))) {
           if (surface === element) fallback.push(point);
         } else if (sighting.points.push(point) >= (window === top ? 1 : MOST_POINTS)) return;
       }
@@ -129,13 +137,13 @@ function sample(surface, element, sighting, fallback) {
 export async function aim(id, align, needsEnabled) {
   refreshSurvey();
   const element = elementOf(id);
+  if (isFrame(element)) throw new Refusal("bad_input", "that is a frame. Target an element inside it.");
   if (needsEnabled) refuseIfDisabled(element);
   const surfaces = surfacesOf(element).filter((surface) => isRendered(surface) && boxesOf(surface).length);
   if (!surfaces.length) {
     throw new Refusal("covered", "the element is hidden or has no size. Open or hover over what reveals it first.");
   }
-  // A visually hidden control is parked off the page, and its label is what to bring into view.
-  const shown = surfaces.find((surface) => boxOf(surface).right > 0 && boxOf(surface).width > 2) ?? surfaces[0];
+  const shown = drawnSurface(element);
   const textBefore = element.textContent;
   if (align) shown.scrollIntoView({ block: align, inline: "center", behavior: "instant" });
   await holdStill(shown, !!align);
@@ -151,6 +159,9 @@ export async function aim(id, align, needsEnabled) {
   for (const surface of surfaces) if (!sighting.points.length) sample(surface, element, sighting, fallback);
   if (!sighting.points.length) sighting.points = fallback.slice(0, MOST_POINTS);
   if (!sighting.points.length && align && needsEnabled) explainMiss(element);
+  // A cover that is fading out is gone by the next try.
+  const fading = sighting.points.length ? [] : runningAnimations().filter((animation) => timeLeft(animation) < 1000);
+  await Promise.allSettled(fading.map((animation) => animation.finished));
   return sighting;
 }
 
@@ -163,7 +174,7 @@ function explainMiss(element) {
     throw new Refusal("covered", "the element is in an inert part of the page. Close what is open above it.");
   }
   const blocked = lineage(element).filter((at) => getComputedStyle(at).pointerEvents === "none");
-  if (blocked[0] === element && !blocked.includes(document.body)) {
+  if (blocked[0] === element && drawnSurface(element) === element && !blocked.includes(document.body)) {
     throw new Refusal("disabled", "the element takes no pointer input (pointer-events: none).");
   }
 }
@@ -203,7 +214,7 @@ export async function lift(frameId, inner, reachableOnly, scrolled) {
  */
 export function corners(ids) {
   const points = ids.flatMap((id) => {
-    const box = boxOf(surfacesOf(elementOf(id)).find(isRendered) ?? elementOf(id));
+    const box = boxOf(drawnSurface(elementOf(id)));
     return [
       { x: box.left, y: box.top },
       { x: box.right, y: box.bottom },

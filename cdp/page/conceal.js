@@ -1,7 +1,7 @@
 // Keeps passwords, card numbers, one-time codes and named secrets out of everything that leaves the page.
 // It runs before text is matched or shortened, so neither a search nor a cut-off gives a value away.
 import { attr, squash } from "./dom.js";
-import { elementOf } from "./ids.js";
+import { elementOf, Refusal } from "./ids.js";
 import { mutationListeners, queryAll } from "./survey.js";
 
 const CONCEALED = "[hidden]";
@@ -21,10 +21,16 @@ const TYPED_INTO = new Set(["text", "password", "tel", "number", "month"]);
  * @type {WeakMap<Element, string>}
  */
 const knownKinds = new WeakMap();
+/** @type {WeakSet<Element>} The fields into which a named secret was typed. */
+export const secretFields = new WeakSet();
 /** @type {string[]} */
 let namedSecrets = [];
 /** @type {string[]} */
 let concealedValues = [];
+/** @type {string[]} What the sensitive fields hold. */
+export let fieldValues = [];
+/** @type {string[]} What the caller has typed into other fields. */
+export const typedOpenly = [];
 /** @type {HTMLInputElement[]} */
 export let sensitiveFields = [];
 
@@ -56,10 +62,16 @@ function kindByMarkup(field) {
     : "";
 }
 
-/** @param {number} id */
-export function markSecretField(id) {
-  const field = elementOf(id);
-  if (field instanceof HTMLInputElement && !sensitiveKind(field)) knownKinds.set(field, "secret");
+/**
+ * @param {number} id
+ * @param {number} length
+ */
+export function markSecretField(id, length) {
+  const field = /** @type {HTMLInputElement} */ (elementOf(id));
+  // A part of a secret is not recognised where the page shows it again.
+  if (field.maxLength > 1 && field.maxLength < length) throw new Refusal("bad_input", "the field is too short for the secret.");
+  secretFields.add(field);
+  if (!sensitiveKind(field)) knownKinds.set(field, "secret");
 }
 
 /**
@@ -67,6 +79,7 @@ export function markSecretField(id) {
  * @param {Element} element
  */
 export function sensitiveKind(element) {
+  if (element instanceof HTMLSelectElement) return attr(element, "autocomplete")?.includes("cc-exp") ? "card" : "";
   if (!(element instanceof HTMLInputElement)) return "";
   const kind = knownKinds.get(element) ?? kindByMarkup(element);
   if (kind) knownKinds.set(element, kind);
@@ -83,9 +96,13 @@ export function setSecrets(values) {
 
 /** Reads the values to conceal afresh. */
 export function refreshConcealed() {
-  sensitiveFields = /** @type {HTMLInputElement[]} */ (queryAll("input")).filter(sensitiveKind);
-  const values = sensitiveFields.flatMap(({ value }) => [value, value.replace(/[ -]/g, "")]);
-  const all = [...namedSecrets, ...values.filter((value) => value.length >= SHORTEST_CONCEALED)];
+  sensitiveFields = /** @type {HTMLInputElement[]} */ (queryAll("input, select[autocomplete]")).filter(sensitiveKind);
+  const values = sensitiveFields
+    .filter((field) => !secretFields.has(field))
+    .flatMap(({ value }) => [value, value.replace(/[ -]/g, "")]);
+  // Were a guess hidden only when it is right, typing many into a plain field would show which one is.
+  fieldValues = [...new Set(values)].filter((value) => value && !typedOpenly.some((text) => text.includes(value)));
+  const all = [...namedSecrets, ...fieldValues.filter((value) => value.length >= SHORTEST_CONCEALED)];
   // Names and rendered text have been through text-transform and the folding of spaces.
   concealedValues = [...new Set(all.flatMap((value) => [value, value.toUpperCase(), squash(value)]))];
   concealedValues.sort((a, b) => b.length - a.length);

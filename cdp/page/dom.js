@@ -134,3 +134,6 @@ export const squash = (text) => text.replace(/[\s\u200b]+/g, " ").trim();
 
 /** @type {(text: string, limit: number) => string} */
 export const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+
+/** @type {(list: string) => Set<string>} */
+export const setOf = (list) => new Set(list.split(" "));

@@ -12,9 +12,18 @@ const LONGEST_MASK = 45_000;
 /** @type {Animation[]} */
 let masks = [];
 
-/** The elements whose text or value shows something that is concealed. */
-function reflectingElements() {
-  const shows = (/** @type {string} */ text) => conceal(text) !== text;
+export function allText() {
+  refreshSurvey();
+  const values = queryAll("input, textarea").map((field) => /** @type {HTMLInputElement} */ (field).value);
+  return [...allRoots().map((root) => (root instanceof Document ? root.body : root)?.textContent), ...values].join("\n");
+}
+
+/**
+ * The elements whose text or value shows something that is concealed.
+ * @param {string[]} more Values to conceal besides those that this document knows of.
+ */
+function reflectingElements(more) {
+  const shows = (/** @type {string} */ text) => conceal(conceal(text), more) !== text;
   const found = queryAll("input, textarea").filter((field) => shows(/** @type {HTMLInputElement} */ (field).value));
   for (const root of allRoots()) {
     const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
@@ -29,15 +38,18 @@ function reflectingElements() {
 
 /**
  * @param {number[]} readableFrames Every other frame is blanked.
+ * @param {string[]} values
  */
-export async function mask(readableFrames) {
+export async function mask(readableFrames, values) {
   refreshSurvey();
   refreshConcealed();
   const filled = sensitiveFields.filter(({ value }) => value);
   const frames = queryAll("iframe, frame, object, embed").filter(
     (frame) => isFrame(frame) && !readableFrames.includes(idOf(frame)),
   );
-  const blanked = [...filled, ...frames, ...(concealsAnything() ? reflectingElements() : [])].filter(isRendered);
+  const blanked = [...filled, ...frames, ...(concealsAnything() || values.length ? reflectingElements(values) : [])].filter(
+    isRendered,
+  );
   masks = blanked.map((element) => element.animate([BLANK, BLANK], LONGEST_MASK));
   if (blanked.some((element) => getComputedStyle(element).filter !== BLANK.filter)) {
     throw new Refusal("sensitive", "the page's styles prevent masking a sensitive field or frame. Read the tree instead.");

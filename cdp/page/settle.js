@@ -1,7 +1,7 @@
 // The page's half of settling: timers, animations, scrolling and a frame without mutations.
 import { conceal, refreshConcealed } from "./conceal.js";
 import { isRendered, nearest, shorten, squash } from "./dom.js";
-import { allRoots, floating, mutationListeners, refreshSurvey } from "./survey.js";
+import { allRoots, mutationListeners, refreshSurvey } from "./survey.js";
 import {
   ACTION_PATIENCE,
   awaitsFrame,
@@ -120,15 +120,18 @@ export function watch() {
   earlierAnimations = new WeakSet(allRunningAnimations());
 }
 
+/** @type {(element: Element) => boolean} */
+const isOnShow = (element) => element.isConnected && isRendered(element) && getComputedStyle(element).opacity !== "0";
+
 /** Remembers messages, in case the timer that we are about to wait for is the one that removes them. */
 function noteAnnouncements() {
   refreshSurvey();
   refreshConcealed();
-  for (const element of changedElements.keys()) {
-    if (!(element instanceof HTMLElement) || !element.isConnected || !isRendered(element)) continue;
-    const text = conceal(squash(element.innerText));
-    const isMessage = floating.has(element) || nearest(element, ANNOUNCING) || changedElements.size < 4;
-    if (text && text.length < 200 && isMessage && !/(…|\.\.\.)$/.test(text)) announcements.set(text, element);
+  for (const [element, mark] of changedElements) {
+    if (!(element instanceof HTMLElement) || !isOnShow(element)) continue;
+    const isMessage = nearest(element, ANNOUNCING) || changedElements.size === 1 || (mark === "+" && changedElements.size < 4);
+    const text = isMessage && !element.querySelector("input, [role=option]") ? conceal(squash(element.innerText)) : "";
+    if (text && text.length < 200 && !/(…|\.\.\.)$/.test(text)) announcements.set(text, element);
   }
 }
 
@@ -185,11 +188,9 @@ export async function settle(limit, onlyIfBusy) {
 export function unwatch() {
   const underWay = timersUnderWay();
   if (watching && ownAnimations().length) underWay.push("an animation");
+  // One that gave way to another in the same place was progress, and the last is in the view.
   const fleeting = [...announcements]
-    .filter(([, element]) => {
-      const shown = element.isConnected && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-      return !shown || !conceal(squash(/** @type {HTMLElement} */ (element).innerText));
-    })
+    .filter(([, element]) => !isOnShow(element) || !element.textContent?.trim())
     .map(([text]) => shorten(text, 120));
   announcements.clear();
   stopTimers();

@@ -24,6 +24,8 @@ const timers = new Map();
 const chainStarts = new Map();
 /** @type {Map<string, number>} Kinds of timer that the page runs by itself, and until when we assume so. */
 const ownLoops = new Map();
+/** @type {Set<string>} Chains that have outlasted an action before, such as a dialog's focus check. */
+const endless = new Set();
 let abandonedChain = false;
 /** @type {Event | undefined} */
 let lastInput;
@@ -47,8 +49,10 @@ function noteOwnLoop(signature, delay) {
  */
 function chainMayGoOn(signature, delay) {
   const start = chainStarts.get(signature);
-  if (start === undefined || performance.now() + delay - start <= (patience?.chain ?? 0)) return true;
+  if (start === undefined) return true;
+  if (!endless.has(signature) && performance.now() + delay - start <= (patience?.chain ?? 0)) return true;
   abandonedChain = true;
+  if (patience === ACTION_PATIENCE && endless.size < MOST_SIGNATURES) endless.add(signature);
   noteOwnLoop(signature, delay);
   return false;
 }

@@ -170,6 +170,16 @@ func (a *agent) call(tool string, arguments args) result {
 	return r
 }
 
+// begin makes a call in the background.
+func (a *agent) begin(tool string, arguments args) <-chan result {
+	done := make(chan result, 1)
+	go func() {
+		defer close(done)
+		done <- a.call(tool, arguments)
+	}()
+	return done
+}
+
 // do makes a call that must succeed.
 func (a *agent) do(tool string, arguments args) result {
 	a.t.Helper()

@@ -54,12 +54,13 @@ func TestScreenshots(t *testing.T) {
 	wantColour(t, view, 900, 700, blue)
 
 	annotated := a.do("screenshot", args{"annotate": true}).has(`button "Top" @e`).images[0]
-	if isClose(annotated.At(250, 46), view.At(250, 46)) && isClose(annotated.At(244, 45), view.At(244, 45)) {
+	if isClose(annotated.At(51, 44), view.At(51, 44)) {
 		t.Error("no ref was drawn")
 	}
 
 	first := a.do("screenshot", args{"full_page": true}).has("Tiles 1 to 5 of 7")
 	tiles := slices.Concat(first.images, a.do("screenshot", args{"cursor": first.cursor()}).has("Tiles 6 to 7 of 7").images)
+	a.fails("bad_input", "screenshot", args{"cursor": "tile-9223372036854775807"})
 	height := 0
 	for _, tile := range tiles {
 		size := tile.Bounds().Size()

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/coder/websocket"
-	"github.com/mark3labs/mcp-go/mcp"
 )
 
 func TestTabsAndPopups(t *testing.T) {
@@ -62,11 +61,7 @@ func TestCallsOnATabKeepTheirOrderAndTabsRunInParallel(t *testing.T) {
 	must(t, err)
 	a.do("get_text", args{"target": "textbox"}).has("abcdefghijklmnopqrst")
 
-	held := make(chan *mcp.CallToolResult, 1)
-	go func() {
-		answer, _ := a.client.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "browser_click", Arguments: args{"target": "button"}}})
-		held <- answer
-	}()
+	held := a.begin("click", args{"target": "button"})
 	<-arrived
 	a.do("type", args{"target": "textbox", "text": "free", "tab": "t1"})
 	if len(held) > 0 {
@@ -74,6 +69,14 @@ func TestCallsOnATabKeepTheirOrderAndTabsRunInParallel(t *testing.T) {
 	}
 	close(release)
 	<-held
+
+	// Neither of two calls that use the same tabs in opposite orders waits for the other for ever.
+	crossing := func(first, second string) <-chan result {
+		return a.begin("steps", args{"tab": first, "steps": []args{{"do": "type", "target": "textbox", "text": "x"}, {"do": "get_text", "tab": second}}})
+	}
+	one, other := crossing("t1", "t2"), crossing("t2", "t1")
+	(<-one).has("Did 2 steps.")
+	(<-other).has("Did 2 steps.")
 }
 
 func TestPagingDoesNotWalkAgain(t *testing.T) {
