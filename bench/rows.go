@@ -1,0 +1,54 @@
+package main
+
+// job is a kind of script. Rows that differ only in their page share one.
+type job int
+
+const (
+	toolsJob job = iota
+	clickJob
+	todoJob
+	formJob
+	firstLookJob
+	wholeTreeJob
+)
+
+// row is one thing to measure. A new kind needs a job, and ways for it in each server's file.
+type row struct {
+	id, title string
+	job       job
+	path      string
+	// prepared rows start with the page open and looked at, which isn't counted.
+	prepared bool
+	// probe rows ask only whether the code was seen, of each server's first way.
+	probe  bool
+	verify func(evidence) error
+}
+
+// waitsRow decides which peers count as waiting for results. It is the easiest probe, because the
+// goals are harder against those that pass it.
+const waitsRow = "wait-50"
+
+func probeRow(id, title, query string) row {
+	return row{id: id, title: title, job: clickJob, path: "/reveal?" + query, prepared: true, probe: true, verify: clickedOnce}
+}
+
+// rows run in this order, small pages first, because memory is read after each.
+var rows = []row{
+	{id: "tools", title: "tools/list", job: toolsJob, verify: shows("inputSchema")},
+	probeRow(waitsRow, "50 ms fetch", "fetch=50"),
+	probeRow("wait-400", "400 ms fetch", "fetch=400"),
+	probeRow("wait-1500", "1,500 ms fetch", "fetch=1500"),
+	probeRow("wait-debounce", "300 ms debounce", "debounce=300"),
+	{id: "click-form", title: "Click and see, form", job: clickJob, path: "/reveal", prepared: true, verify: clickedAndSeen},
+	{id: "task-todo", title: "TodoMVC task", job: todoJob, path: "/todo/", verify: todosDone},
+	{id: "task-form", title: "Form task", job: formJob, path: "/form", verify: orderPlaced},
+	{id: "tree-small", title: "Whole tree, small", job: wholeTreeJob, path: smallPage, prepared: true,
+		verify: shows("Portable password input", "Prompt the user for a password without echoing", "Found a bug")},
+	{id: "click-large", title: "Click and see, large", job: clickJob, path: "/docs/library/reveal", prepared: true, verify: clickedAndSeen},
+	{id: "look-large", title: "Navigate and first look, large", job: firstLookJob, path: largePage, verify: shows(`heading "Built-in Types`)},
+	{id: "tree-large", title: "Whole tree, large", job: wholeTreeJob, path: largePage, prepared: true,
+		verify: shows("Truth Value Testing", "Return a copy of the string with its first character capitalized", "Found a bug")},
+	{id: "look-huge", title: "Navigate and first look, huge", job: firstLookJob, path: hugePage, verify: shows(`heading "Index`)},
+	{id: "tree-huge", title: "Whole tree, huge", job: wholeTreeJob, path: hugePage, prepared: true,
+		verify: shows("abs()", "maketrans()", "zscore()", "Found a bug")},
+}
