@@ -2,6 +2,8 @@ package a11y
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,11 +12,14 @@ import (
 
 const (
 	mostElsewhere = 12
+	mostEchoes    = 5
 	// A diff of fewer lines than this is easier to read than the view, however small the view.
 	shortDiff = 8
 	// mostCompared bounds the table of the comparison. Past it the view has changed too much to matter.
 	mostCompared = 1 << 20
 )
+
+var optionsState = regexp.MustCompile(` options="(?:[^"\\]|\\.)*"`)
 
 // change is a line that was added (+), removed (-) or altered (~).
 type change struct {
@@ -24,7 +29,9 @@ type change struct {
 
 // Changes returns how the view differs from the one that the caller last got, or the view itself
 // where most of it does. It is empty if nothing differs.
-func (p *Page) Changes(ctx context.Context) (string, error) {
+// filled holds the values that the caller has just put into fields. Where those are many, and hold just that,
+// they are counted and not listed.
+func (p *Page) Changes(ctx context.Context, filled map[cdp.Element]string) (string, error) {
 	view, err := p.viewport(ctx, false)
 	if err != nil {
 		return "", err
@@ -35,11 +42,15 @@ func (p *Page) Changes(ctx context.Context) (string, error) {
 		return p.renderView(view), nil
 	}
 	changes, kept := diff(earlier.Lines, view.Lines)
+	changes, omitted := withoutEchoes(changes, earlier.Lines, filled)
 	var parts []string
 	if earlier.Modal != view.Modal || (len(changes) > shortDiff && (kept*2 < len(earlier.Lines) || len(changes) >= len(view.Lines))) {
 		parts = []string{p.renderView(view)}
 	} else {
 		parts = append(view.header(earlier), p.renderChanges(changes)...)
+		if omitted > 0 {
+			parts = append(parts, fmt.Sprintf("filled: %d fields, each as given", omitted))
+		}
 		if earlier.Above.distance() != view.Above.distance() {
 			parts = append(append(parts, view.Above.describe("above:", "under")...), view.Below.describe("below:", "with")...)
 		}
@@ -52,6 +63,25 @@ func (p *Page) Changes(ctx context.Context) (string, error) {
 		parts = append(append(parts, label), p.renderChanges(elsewhere)...)
 	}
 	return strings.Join(parts, "\n"), nil
+}
+
+var valueState = regexp.MustCompile(`^value="(?:[^"\\]|\\.)*" ?`)
+
+// withoutEchoes drops the changes that say no more than that a field holds what it was given.
+func withoutEchoes(changes []change, before []Line, filled map[cdp.Element]string) ([]change, int) {
+	rest := slices.DeleteFunc(slices.Clone(changes), func(each change) bool {
+		value, wasFilled := filled[each.Line.element()]
+		i := slices.IndexFunc(before, func(old Line) bool { return wasFilled && old.element() == each.Line.element() })
+		if i < 0 || each.Mark != "~" || before[i].Name != each.Line.Name {
+			return false
+		}
+		others := valueState.ReplaceAllString(optionsState.ReplaceAllString(before[i].States, ""), "")
+		return each.Line.States == strings.TrimSpace("value="+Quote(value)+" "+others)
+	})
+	if omitted := len(changes) - len(rest); omitted > mostEchoes {
+		return rest, omitted
+	}
+	return changes, 0
 }
 
 // Forget makes the next Changes return the whole view.
@@ -122,6 +152,9 @@ func diff(before, after []Line) (changes []change, kept int) {
 		case i < len(old) && j < len(now) && old[i] == now[j]:
 			a, b := before[i], after[j]
 			if a.Role != b.Role || a.Name != b.Name || a.States != b.States || (a.Near != b.Near && b.Role != "textbox" && b.Role != "clickable") || a.ID != b.ID || (a.ID != 0 && a.document != b.document) {
+				if options := optionsState.FindString(a.States); options != "" {
+					b.States = strings.Replace(b.States, options, "", 1)
+				}
 				changes = append(changes, change{"~", b})
 			}
 			i, j, kept = i+1, j+1, kept+1

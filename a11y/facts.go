@@ -21,6 +21,7 @@ type Facts struct {
 	Sensitive string `json:"sensitive"`
 	// HoldsSecret says that a named secret was typed into it, and it isn't empty.
 	HoldsSecret bool   `json:"holdsSecret"`
+	Checked     bool   `json:"checked"`
 	Editable    bool   `json:"editable"`
 	Link        string `json:"link"`
 	Downloads   bool   `json:"downloads"`
@@ -33,6 +34,17 @@ type Facts struct {
 // Facts examines an element.
 func (p *Page) Facts(ctx context.Context, element cdp.Element) (Facts, error) {
 	return look[Facts](ctx, p, element.Document, "facts", element.ID)
+}
+
+// Field returns the field that typing into an element means: itself, its label's, or the one inside it.
+func (p *Page) Field(ctx context.Context, element cdp.Element) (cdp.Field, Facts, error) {
+	found, err := look[struct {
+		ID    int    `json:"id"`
+		Kind  string `json:"kind"`
+		Facts Facts  `json:"facts"`
+	}](ctx, p, element.Document, "fieldFacts", element.ID)
+	element.ID = found.ID
+	return cdp.Field{Element: element, Kind: found.Kind}, found.Facts, err
 }
 
 // SensitiveFieldShown returns the kind of password, card or one-time-code field that a document shows, if any.

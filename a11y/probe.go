@@ -139,7 +139,7 @@ func (p *Page) probeListeners(ctx context.Context, document *cdp.Document, withi
 		}
 	}
 	markups, err := document.Markups(ctx, fresh)
-	markups = slices.DeleteFunc(markups, func(markup cdp.Markup) bool { return slices.Contains(operableAnyway, markup.Tag) })
+	markups = slices.DeleteFunc(markups, func(markup cdp.Markup) bool { return markup.IsLink || slices.Contains(operableAnyway, markup.Tag) })
 	if err != nil || len(markups) == 0 {
 		return false, err
 	}

@@ -16,12 +16,16 @@ type call struct {
 	visit   *guards.Visit
 	// defaultTab is the tab of a browser_steps call, for steps that name none.
 	defaultTab string
+	// inHurry says that the next step is input to the same tab, and hasActed that this step has given some.
+	inHurry, hasActed bool
 
 	// notes are our own words, and content is the page's.
 	notes, content []string
 	images         [][]byte
 	// done says what was done, once that is known to be so.
 	done string
+	// filled holds what was put into each field.
+	filled map[cdp.Element]string
 	// touched are the tabs whose changes have yet to be reported.
 	touched []*touchedTab
 	// used is the tab that was last used.
@@ -56,7 +60,9 @@ func (c *call) tabName(in onTab) string {
 
 func (c *call) tab(ctx context.Context, in onTab) (*guards.Handle, error) {
 	tab, err := c.visit.Tab(ctx, c.tabName(in))
-	c.used = tab
+	if err == nil {
+		c.used = tab
+	}
 	return tab, err
 }
 
@@ -104,18 +110,33 @@ func (c *call) touch(tab *guards.Handle) *touchedTab {
 
 // apply makes a change, and keeps what it led to for the report. done words its success.
 func (c *call) apply(ctx context.Context, tab *guards.Handle, done string, change guards.Change, act func(*cdp.Action) error) error {
+	change.InHurry = c.inHurry
 	outcome, err := tab.Apply(ctx, change, act)
-	if outcome == nil {
-		return err
+	if err == nil {
+		c.done = done
 	}
-	if err == nil && outcome.LoadError != "" {
+	c.hasActed = c.hasActed || err == nil || (outcome != nil && outcome.SentInput)
+	return c.keep(tab, outcome, err)
+}
+
+// finish settles what a step in a hurry left open.
+func (c *call) finish(ctx context.Context) error {
+	if c.used == nil {
+		return nil
+	}
+	outcome, err := c.used.Finish(ctx)
+	return c.keep(c.used, outcome, err)
+}
+
+func (c *call) keep(tab *guards.Handle, outcome *cdp.Outcome, err error) error {
+	switch {
+	case outcome == nil:
+	case err == nil && outcome.LoadError != "":
 		return loadFailure(outcome.LoadError)
-	}
-	if err == nil || outcome.SentInput {
+	case err == nil || outcome.SentInput || outcome.HasEarlierInput:
 		touched := c.touch(tab)
 		touched.outcomes = append(touched.outcomes, outcome)
 	}
-	c.done = done
 	return err
 }
 

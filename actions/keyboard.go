@@ -42,19 +42,21 @@ func typeTool() *Tool {
 }
 
 func (c *call) typeInto(ctx context.Context, tab *guards.Handle, element cdp.Element, typing cdp.Typing, secret string) error {
-	field, err := element.Field(ctx)
+	field, facts, err := tab.Field(ctx, element)
 	if err != nil {
 		return err
 	}
-	pin, err := tab.Pin(ctx, field.Element)
-	if err != nil {
-		return err
-	}
+	return c.typeInField(ctx, tab, field, facts, typing, secret)
+}
+
+func (c *call) typeInField(ctx context.Context, tab *guards.Handle, field cdp.Field, facts a11y.Facts, typing cdp.Typing, secret string) (err error) {
+	pin := guards.Pin{Element: field.Element, Facts: facts}
 	if typing.IsSecret = secret != ""; typing.IsSecret {
 		if typing.Text, err = tab.Secret(secret, pin); err != nil {
 			return err
 		}
 	}
+	c.filled[field.Element] = typing.Text
 	change := on(guards.Type, pin)
 	change.Text, change.IsSecret, change.Submits = typing.Text, typing.IsSecret, typing.Submit
 	return c.apply(ctx, tab, "Typed.", change, func(a *cdp.Action) error { return a.Type(ctx, field, typing) })
@@ -117,7 +119,7 @@ func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Elemen
 	}
 	if target != nil {
 		// A wrapper hands the focus to its one field.
-		if field, err := target.Field(ctx); err == nil {
+		if field, _, err := tab.Field(ctx, *target); err == nil {
 			target = &field.Element
 		}
 	}

@@ -56,7 +56,7 @@ func (c *call) reportTab(ctx context.Context, tab *touchedTab, succeeded bool) e
 		return err
 	}
 	// The page is judged before anything that it said is passed on.
-	changes, err := tab.Changes(ctx)
+	changes, err := tab.Changes(ctx, c.filled)
 	events := c.events(ctx, tab)
 	c.show(strings.Join(events, "\n"), "")
 	if fault.Is(tab.Ended(), fault.NotFound) {

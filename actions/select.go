@@ -22,39 +22,50 @@ func selectTool() *Tool {
 		Description: "Choose options of a native or custom dropdown or list.",
 	}, func(ctx context.Context, c *call, in *selectInput) error {
 		tab, element, err := c.element(ctx, in.onTab, &in.Target)
-		if err == nil {
-			*element, err = tab.Dropdown(ctx, *element)
-		}
 		if err != nil {
 			return err
 		}
-		pin, err := tab.Pin(ctx, *element)
-		if err != nil {
-			return err
-		}
-		if pin.Select != 0 {
-			native := cdp.Element{Document: pin.Document, ID: pin.Select}
-			return c.apply(ctx, tab, "Selected.", on(guards.Select, pin), func(a *cdp.Action) error { return a.Select(ctx, native, in.Values) })
-		}
-		if !pin.Chooses {
-			return fault.New(fault.BadInput, "the element is no dropdown or list. Click it, and then click the option.")
-		}
-		var isOpen bool
-		for _, value := range in.Values {
-			if isOpen, err = c.selectCustom(ctx, tab, pin.Element, value); err != nil {
-				return err
-			}
-		}
-		if c.touch(tab); isOpen && pin.Discloses {
-			// An open list would cover what comes next.
-			escape, _ := cdp.ParseChords("Escape")
-			if _, err := c.press(ctx, tab, nil, escape[0]); err != nil {
-				return err
-			}
-		}
-		c.done = "Selected."
-		return nil
+		return c.choose(ctx, tab, *element, in.Values)
 	})
+}
+
+func (c *call) choose(ctx context.Context, tab *guards.Handle, element cdp.Element, values []string) error {
+	element, err := tab.Dropdown(ctx, element)
+	if err != nil {
+		return err
+	}
+	pin, err := tab.Pin(ctx, element)
+	if err != nil {
+		return err
+	}
+	if pin.Select != 0 {
+		native := cdp.Element{Document: pin.Document, ID: pin.Select}
+		c.filled[native] = strings.Join(values, ", ")
+		return c.apply(ctx, tab, "Selected.", on(guards.Select, pin), func(a *cdp.Action) error { return a.Select(ctx, native, values) })
+	}
+	if !pin.Chooses {
+		return fault.New(fault.BadInput, "the element is no dropdown or list. Click it, and then click the option.")
+	}
+	// Each of its own steps needs the one before to have settled in full.
+	c.inHurry = false
+	if err := c.finish(ctx); err != nil {
+		return err
+	}
+	var isOpen bool
+	for _, value := range values {
+		if isOpen, err = c.selectCustom(ctx, tab, pin.Element, value); err != nil {
+			return err
+		}
+	}
+	if c.touch(tab); isOpen && pin.Discloses {
+		// An open list would cover what comes next.
+		escape, _ := cdp.ParseChords("Escape")
+		if _, err := c.press(ctx, tab, nil, escape[0]); err != nil {
+			return err
+		}
+	}
+	c.done = "Selected."
+	return nil
 }
 
 // selectCustom works a dropdown that the page draws itself, as a person would: it opens it, looks

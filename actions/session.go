@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
@@ -69,7 +70,7 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 			case <-ctx.Done():
 			}
 		}
-		c := &call{session: s, visit: s.caller.Visit()}
+		c := &call{session: s, visit: s.caller.Visit(), filled: map[cdp.Element]string{}}
 		defer c.visit.End()
 		result := c.result(c.run(ctx, name, arguments))
 		s.log.Debug().Str("tool", name).Dur("ms", time.Since(started)).Str("failure", string(result.Code)).Msg("call")

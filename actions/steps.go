@@ -1,9 +1,12 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -55,18 +58,28 @@ func (s *step) prepare() error {
 }
 
 type stepsInput struct {
-	Steps []step `arg:"steps,required"`
+	Fill  [][]string `arg:"fill" about:"[target, value] pairs, set before the steps: text, an option, or true/false for a checkbox"`
+	Steps []step     `arg:"steps"`
 	onTab
 }
 
 func (in *stepsInput) validate() error {
-	if len(in.Steps) > mostSteps {
+	if count := len(in.Fill) + len(in.Steps); count > mostSteps {
 		return fault.New(fault.TooLarge, "a call takes %d steps at most.", mostSteps)
+	} else if count == 0 {
+		return fault.New(fault.BadInput, "steps is missing or empty.")
 	}
 	for i := range in.Steps {
 		if err := in.Steps[i].prepare(); err != nil {
 			return inStep(err, fmt.Sprintf("no step was run, because step %d is wrong", i+1))
 		}
+	}
+	for i, pair := range slices.Backward(in.Fill) {
+		work, err := fillWork(pair)
+		if err != nil {
+			return inStep(err, fmt.Sprintf("no step was run, because pair %d of fill is wrong", i+1))
+		}
+		in.Steps = slices.Insert(in.Steps, 0, step{Do: "fill", work: work})
 	}
 	return nil
 }
@@ -79,20 +92,42 @@ func inStep(err error, where string) error {
 func stepsTool() *Tool {
 	return define(Tool{
 		Name: "steps", Capability: guards.Actions, Effect: Changes,
-		Description: `Run several tools in one call: the fastest way to fill a form. Stops at the first failure; returns one combined change. ` +
-			`[{"do":"type","target":"textbox \"Email\"","text":"a@b.c"},{"do":"click","target":"@e7"}]`,
+		Description: `Run several tools in one call, the fastest way. Stops at the first failure; returns one combined change. ` +
+			`A form: {"fill":[["@e1","Ada"],["@e2","true"]],"steps":[{"do":"click","target":"@e7"}]}`,
 	}, func(ctx context.Context, c *call, in *stepsInput) error {
 		c.defaultTab = in.Tab
 		for i, each := range in.Steps {
-			err := context.Cause(ctx)
-			if err == nil {
-				err = each.work(ctx, c)
-			}
-			if err != nil {
+			followsHurry := c.inHurry
+			c.inHurry = each.isInput() && i+1 < len(in.Steps) && in.Steps[i+1].isInput()
+			if err := c.runStep(ctx, each, followsHurry); err != nil {
 				return inStep(err, fmt.Sprintf("step %d of %d (%s) failed, and the rest weren't run", i+1, len(in.Steps), each.Do))
 			}
 		}
 		c.done = fmt.Sprintf("Did %d steps.", len(in.Steps))
 		return nil
 	})
+}
+
+// isInput reports whether the step is one piece of input to the call's own tab.
+func (s *step) isInput() bool {
+	return s.arguments["tab"] == nil && slices.Contains([]string{"click", "type", "select", "fill"}, strings.TrimPrefix(s.Do, namePrefix))
+}
+
+func (c *call) runStep(ctx context.Context, each step, followsHurry bool) error {
+	c.hasActed = false
+	err := context.Cause(ctx)
+	if err == nil {
+		err = each.work(ctx, c)
+	}
+	if err == nil && c.inHurry {
+		return nil
+	}
+	if finishErr := c.finish(ctx); finishErr != nil {
+		return cmp.Or(err, finishErr)
+	}
+	// What the step needs may come only with the frame that the one before it didn't wait for.
+	if err != nil && followsHurry && !c.hasActed {
+		return c.runStep(ctx, each, false)
+	}
+	return err
 }

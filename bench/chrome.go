@@ -30,7 +30,7 @@ func (c chrome) command(ctx context.Context, profile string, more ...string) *ex
 		"--disable-dev-shm-usage", "--disable-breakpad", "--disable-back-forward-cache", "--disable-extensions",
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--password-store=basic", "--use-mock-keychain",
-		"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
+		"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,DeferRendererTasksAfterInput",
 		"--user-data-dir=" + profile, fmt.Sprintf("--window-size=%d,%d", c.width, c.height),
 	})
 	if os.Geteuid() == 0 {

@@ -79,19 +79,11 @@ func afterChange(view, change string) string {
 
 func tabwardenForm(t *trial) string {
 	view := tabwardenOpen(t, t.url)
-	var steps []args
+	var fill [][]string
 	for _, f := range orderFields {
-		switch target := t.ref(view, f.element()); f.role {
-		case "combobox":
-			steps = append(steps, args{"do": "select", "target": target, "values": []string{f.value}})
-		case "checkbox":
-			steps = append(steps, args{"do": "click", "target": target})
-		default:
-			steps = append(steps, args{"do": "type", "target": target, "text": f.value})
-		}
+		fill = append(fill, []string{t.ref(view, f.element()), f.value})
 	}
-	steps = append(steps, args{"do": "click", "target": t.ref(view, submitButton)})
-	return t.call("browser_steps", args{"steps": steps})
+	return t.call("browser_steps", args{"fill": fill, "steps": []args{{"do": "click", "target": t.ref(view, submitButton)}}})
 }
 
 func tabwardenTree(t *trial) string {

@@ -35,8 +35,10 @@ type Remark struct {
 
 // Outcome is what an action led to, apart from changes to the tree.
 type Outcome struct {
-	// SentInput says that the page got input or was scrolled, even if the action then failed.
+	// SentInput says that the page got the input, even if the action then failed.
 	SentInput bool
+	// HasEarlierInput says that the page was scrolled or got other input on the way, and so may have changed anyway.
+	HasEarlierInput bool
 	// Navigated says that the tab has a new document.
 	Navigated bool
 	// Refusal is the warden's reason for stopping a navigation that the action caused.
@@ -58,12 +60,17 @@ type Action struct {
 	tab          *Tab
 	session      *session
 	intercepting []*session
+	// deaf is a document that listens to none of its fields, until something happens that may run its scripts.
+	deaf *Document
 
 	// Guarded by browser.mu.
 	outcome     Outcome
 	acted       *Document
 	isLoad      bool
 	isUnsettled bool
+	isBrisk     bool
+	// left is what each document said was left when it last settled.
+	left map[*Document]rest
 	// expectedTab is the link that is being opened in a tab with no opener, and newPages are the candidates.
 	expectedTab string
 	newPages    []target.ID
@@ -79,14 +86,16 @@ type Action struct {
 	dragData   *input.DragData
 }
 
-// Begin starts an action. The caller must End it.
+// Begin starts an action, or goes on with one that was left open. The caller must End it in the end.
 func (t *Tab) Begin() *Action {
 	b := t.browser
-	a := &Action{
-		browser: b, tab: t,
-		promises: map[string]time.Time{}, answered: map[network.RequestID]bool{}, firstEnded: map[uint64]time.Time{},
-		alike: map[uint64]chain{},
+	t.keepDrawing()
+	if open := locked(b, func() *Action { return t.action }); open != nil && open.tab == t {
+		open.resume()
+		return open
 	}
+	a := &Action{browser: b, tab: t, promises: map[string]time.Time{}, left: map[*Document]rest{}}
+	a.forgetChains()
 	b.watchPopups(1)
 	b.mu.Lock()
 	t.action, a.session = a, t.session
@@ -96,7 +105,7 @@ func (t *Tab) Begin() *Action {
 	// After a dialog, the action that opened it is still being watched.
 	if !isResuming {
 		for _, document := range documents {
-			document.Tell("watch")
+			document.Tell("watch", false)
 		}
 	}
 	for _, document := range documents {
@@ -106,6 +115,38 @@ func (t *Tab) Begin() *Action {
 	}
 	a.interceptChoosers(true)
 	return a
+}
+
+func (a *Action) forgetChains() {
+	a.answered, a.firstEnded, a.alike = map[network.RequestID]bool{}, map[uint64]time.Time{}, map[uint64]chain{}
+}
+
+func (a *Action) resume() {
+	documents := locked(a.browser, func() []*Document {
+		a.forgetChains()
+		a.isBrisk, a.isUnsettled = false, true
+		a.outcome.HasEarlierInput, a.outcome.SentInput = true, false
+		return a.tab.openDocuments()
+	})
+	for _, document := range documents {
+		document.Tell("watch", true)
+	}
+}
+
+// Hurry says that more input follows at once. Settling then waits for all that is known to be under way and
+// for the page's queued tasks, but for no frame. That is left to the last input, with the action still open.
+func (a *Action) Hurry() {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.isBrisk = true
+}
+
+// IsUneventful reports whether the action has so far led to nothing that calls for ending it.
+func (a *Action) IsUneventful() bool {
+	return locked(a.browser, func() bool {
+		o := a.outcome
+		return !o.Navigated && o.Refusal == nil && o.LoadError == "" && len(o.Popups) == 0 && a.tab.blocked() == nil
+	})
 }
 
 // interceptChoosers keeps a native file dialog from opening over a person's work, or unseen.
@@ -125,32 +166,12 @@ func (t *Tab) openDocuments() (open []*Document) {
 }
 
 // End stops watching, and returns what the action led to.
-func (a *Action) End(ctx context.Context) Outcome {
+func (a *Action) End() Outcome {
 	b, t := a.browser, a.tab
-	b.mu.Lock()
-	documents, main, acted, isBlocked := t.openDocuments(), t.main(), a.acted, t.blocked() != nil
-	b.mu.Unlock()
-	var underWay, fleeting []Remark
-	for _, document := range documents {
-		if isBlocked {
-			break
-		}
-		if document != main && document != acted {
+	// With a dialog open, the page is still in the middle of what it does.
+	if t.Dialog() == nil {
+		for _, document := range locked(b, t.openDocuments) {
 			document.Tell("unwatch")
-			continue
-		}
-		var left struct {
-			UnderWay []string `json:"underWay"`
-			Fleeting []string `json:"fleeting"`
-		}
-		if locked(b, func() bool { return document.session.isStuck }) || document.Call(ctx, &left, "unwatch") != nil {
-			document.Tell("unwatch")
-		}
-		for _, text := range left.UnderWay {
-			underWay = append(underWay, Remark{document.Source(), document, text})
-		}
-		for _, text := range left.Fleeting {
-			fleeting = append(fleeting, Remark{document.Source(), document, text})
 		}
 	}
 	a.interceptChoosers(false)
@@ -158,6 +179,17 @@ func (a *Action) End(ctx context.Context) Outcome {
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	var underWay, fleeting []Remark
+	for document, left := range a.left {
+		for _, text := range left.UnderWay {
+			if !document.isGone {
+				underWay = append(underWay, Remark{document.source(), document, text})
+			}
+		}
+		for _, text := range left.Fleeting {
+			fleeting = append(fleeting, Remark{document.source(), document, text})
+		}
+	}
 	for _, tab := range append([]*Tab{t}, a.outcome.Popups...) {
 		if tab.action == a {
 			tab.action = nil
@@ -193,12 +225,6 @@ func (a *Action) actIn(document *Document) {
 	a.browser.mu.Lock()
 	defer a.browser.mu.Unlock()
 	a.acted, a.isUnsettled = document, true
-}
-
-func (a *Action) noteInput() {
-	a.browser.mu.Lock()
-	defer a.browser.mu.Unlock()
-	a.outcome.SentInput = true
 }
 
 func (a *Action) promise(key string) {
@@ -264,7 +290,9 @@ func dispatch[P any](ctx context.Context, a *Action, command protocol.Command[P,
 	if err := cmp.Or(context.Cause(ctx), locked(a.browser, func() error { return a.acted.blocked() })); err != nil {
 		return err
 	}
-	a.noteInput()
+	a.browser.mu.Lock()
+	a.outcome.SentInput = true
+	a.browser.mu.Unlock()
 	for _, event := range events[:len(events)-1] {
 		post(a.session, command, event)
 	}

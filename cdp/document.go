@@ -181,11 +181,15 @@ func (d *Document) evaluateInPage(ctx context.Context, expression string) (runti
 	return result.Result.ObjectID, nil
 }
 
-// hookTimers does for a document that was already there what the start-up script does for new ones.
-// It can't use debug(), which a global of the page's may hide by now.
+// hookTimers follows the timers of a document that was already there, and whose scripts may have kept the
+// timer functions for themselves. Each gets a breakpoint whose condition reports the call and never pauses.
+// Chrome walks its whole heap for each, which is why new documents get proxies instead.
 func (d *Document) hookTimers(ctx context.Context) error {
 	channel := d.session.channel
-	if _, err := d.evaluateInPage(ctx, hookReporter(channel)); err != nil {
+	post(d.session, debugger.Enable, debugger.EnableParams{MaxScriptsCacheSize: 1})
+	post(d.session, debugger.SetSkipAllPauses, debugger.SetSkipAllPausesParams{Skip: true})
+	// A page can't list a top-level const.
+	if _, err := d.evaluateInPage(ctx, "const "+channel+" = "+inHook(fmt.Sprintf("timerReporter(%q)", channel))); err != nil {
 		return err
 	}
 	for _, name := range timerFunctions {
@@ -193,7 +197,7 @@ func (d *Document) hookTimers(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		post(d.session, debugger.SetBreakpointOnFunctionCall, debugger.SetBreakpointOnFunctionCallParams{ObjectID: function, Condition: hookCondition(channel, name)})
+		post(d.session, debugger.SetBreakpointOnFunctionCall, debugger.SetBreakpointOnFunctionCallParams{ObjectID: function, Condition: fmt.Sprintf("%s(%q, arguments)", channel, name)})
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (d *drag) follow(ctx context.Context, document *Document, path ...Point) er
 			return err
 		}
 		// Libraries pick up a drag, and make room for it, on short timers.
-		if err := document.Call(ctx, nil, "settle", 250, false); err != nil {
+		if err := document.Call(ctx, nil, "settle", 250, fully); err != nil {
 			return err
 		}
 	}

@@ -43,6 +43,8 @@ const disableFeaturesFlag = "--disable-features="
 var disabledFeatures = []string{
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication", "HttpsUpgrades",
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI",
+	// It holds a page's tasks back until the next frame, which makes each step of a batch wait for one.
+	"DeferRendererTasksAfterInput",
 }
 
 // process is a browser that we launched.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -76,6 +77,8 @@ func (t *Tab) endNavigation() {
 func (t *Tab) committed(loader protocol.LoaderID, isRestored bool) {
 	t.traffic.loops = nil
 	t.dialog = nil
+	// It was on only for the timers of the document before; see hookTimers.
+	post(t.session, debugger.Disable, none)
 	if t.navigation == nil || t.navigation.loader == loader || t.navigation.isCommitted {
 		t.navigation = &navigation{loader: loader, isCommitted: true}
 	}

@@ -115,8 +115,9 @@ func askEach[P, R any](ctx context.Context, d *Document, nodes []NodeID, command
 
 // Markup is enough to find an element again from script.
 type Markup struct {
-	Tag   string `json:"tag"`
-	Class string `json:"class"`
+	Tag    string `json:"tag"`
+	Class  string `json:"class"`
+	IsLink bool   `json:"-"`
 }
 
 // Markups describes nodes without making script objects of them, so they may be from other frames.
@@ -131,8 +132,11 @@ func (d *Document) Markups(ctx context.Context, nodes []NodeID) ([]Markup, error
 		}
 		markups[i].Tag = result.Node.LocalName
 		for pair := result.Node.Attributes; len(pair) >= 2; pair = pair[2:] {
-			if pair[0] == "class" {
+			switch pair[0] {
+			case "class":
 				markups[i].Class = pair[1]
+			case "href":
+				markups[i].IsLink = markups[i].Tag == "a"
 			}
 		}
 	}

@@ -68,7 +68,9 @@ func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) 
 	for _, align := range []string{"", "center", "end", "start"} {
 		if align != "" {
 			a.actIn(element.Document)
-			a.noteInput()
+			a.browser.mu.Lock()
+			a.outcome.HasEarlierInput = true
+			a.browser.mu.Unlock()
 		}
 		seen, err := element.sight(ctx, align, needsEnabled)
 		if err != nil {

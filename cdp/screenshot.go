@@ -54,12 +54,7 @@ func (a Area) Scale() float64 {
 
 // Capture takes a JPEG of an area of the main document, whose metrics are given.
 func (d *Document) Capture(ctx context.Context, area Area, size Metrics) ([]byte, error) {
-	s, b := d.session, d.session.browser
-	if locked(b, func() bool { return !b.IsThrowaway() || b.options.Headed || len(b.tabs) > 1 }) {
-		// A background tab draws nothing unless it is being watched, and this doesn't raise it.
-		post(s, page.StartScreencast, page.StartScreencastParams{MaxWidth: 16, MaxHeight: 16})
-		defer post(s, page.StopScreencast, none)
-	}
+	d.Tab().keepDrawing()
 	params := page.CaptureScreenshotParams{Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(75)), OptimizeForSpeed: new(true)}
 	view := Area{size.X, size.Y, size.Width, size.Height}
 	if scale := area.Scale() / size.Ratio; area != view || scale != 1 {

@@ -83,21 +83,8 @@ func (s *script) forWorld(channel string) string {
 // timerFunctions are the built-ins whose calls settling has to know of.
 var timerFunctions = []string{"setTimeout", "clearTimeout", "setInterval", "clearInterval", "requestAnimationFrame"}
 
-func hookCondition(channel, function string) string {
-	return fmt.Sprintf("%s(%q, arguments)", channel, function)
-}
-
-// hookReporter returns code that declares the timer reporter in a page's own world.
-func hookReporter(channel string) string {
+// inHook returns an expression that evaluates another with the functions of hook/timers.js in scope.
+func inHook(expression string) string {
 	source, _ := ownScripts.ReadFile("hook/timers.js")
-	return fmt.Sprintf("const %s = (() => {%s return timerReporter(%[1]q); })();", channel, plainScript(string(source)))
-}
-
-// hookBreakpoints returns code that sets the breakpoints with the command line API's debug().
-func hookBreakpoints(channel string) string {
-	var code strings.Builder
-	for _, function := range timerFunctions {
-		fmt.Fprintf(&code, "debug(%s, %q);", function, hookCondition(channel, function))
-	}
-	return code.String()
+	return fmt.Sprintf("(() => {%s return %s; })()", plainScript(string(source)), expression)
 }

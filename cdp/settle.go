@@ -71,6 +71,10 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 	t := a.tab
 	a.browser.mu.Lock()
 	limit := max(time.Until(a.deadline), 50*time.Millisecond)
+	manner := fully
+	if a.isBrisk && !a.outcome.Navigated {
+		manner = briskly
+	}
 	var central, aside []*Document
 	for _, document := range t.documents {
 		switch {
@@ -86,7 +90,14 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 	var waits sync.WaitGroup
 	failures := make([]error, len(central))
 	for i, document := range central {
-		waits.Go(func() { _, failures[i] = document.settle(ctx, limit, false) })
+		waits.Go(func() {
+			var left rest
+			if left, failures[i] = document.settle(ctx, limit, manner); failures[i] == nil {
+				a.browser.mu.Lock()
+				defer a.browser.mu.Unlock()
+				a.left[document] = left
+			}
+		})
 	}
 	waits.Wait()
 	wereBusy := make([]bool, len(aside))
@@ -94,7 +105,8 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 		waits.Go(func() {
 			ctx, cancel := document.Patience(ctx)
 			defer cancel()
-			wereBusy[i], _ = document.settle(ctx, min(limit, sidePatience), true)
+			left, _ := document.settle(ctx, min(limit, sidePatience), ifBusy)
+			wereBusy[i] = left.Waited
 		})
 	}
 	waits.Wait()
@@ -108,23 +120,35 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 	return again || slices.Contains(wereBusy, true), nil
 }
 
-// settle waits for one document to come to rest, and reports whether it had to.
-func (d *Document) settle(ctx context.Context, limit time.Duration, onlyIfBusy bool) (bool, error) {
-	var rest struct {
-		Waited bool `json:"waited"`
-		Tints  bool `json:"tints"`
-	}
-	if err := d.Call(ctx, &rest, "settle", limit.Milliseconds(), onlyIfBusy); err != nil || !rest.Tints {
-		return rest.Waited, err
+// The manners of settling; see page/settle.js.
+const (
+	fully   = "fully"
+	briskly = "briskly"
+	ifBusy  = "if busy"
+)
+
+// rest is how a document was when it had settled.
+type rest struct {
+	Waited bool `json:"waited"`
+	// Tints says that colours are in transition.
+	Tints    bool     `json:"tints"`
+	UnderWay []string `json:"underWay"`
+	Fleeting []string `json:"fleeting"`
+}
+
+// settle waits for one document to come to rest.
+func (d *Document) settle(ctx context.Context, limit time.Duration, manner string) (left rest, err error) {
+	if err := d.Call(ctx, &left, "settle", limit.Milliseconds(), manner); err != nil || !left.Tints {
+		return left, err
 	}
 	tinted, err := d.Nodes(ctx, "tintedElements")
 	for _, node := range tinted {
 		if listeners, _ := d.Listeners(ctx, node.ID); slices.Contains(listeners[node.ID], "transitionend") {
 			d.Tell("heedTints")
-			return d.settle(ctx, limit, false)
+			return d.settle(ctx, limit, manner)
 		}
 	}
-	return true, err
+	return left, err
 }
 
 // Settle waits until all that the input set going has ended, or has proved that it won't.
@@ -135,6 +159,7 @@ func (a *Action) Settle(ctx context.Context) error {
 	a.extendDeadline()
 	a.browser.mu.Unlock()
 	for again := isUnsettled; again; {
+		a.deaf = nil
 		if err := a.awaitNetwork(ctx); err != nil {
 			return unlessInterrupted(err)
 		}

@@ -3,6 +3,7 @@ package cdp
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"time"
 
 	"github.com/chromedp/cdproto/accessibility"
@@ -51,14 +52,15 @@ type Tab struct {
 	hasCrashed bool
 	ended      error
 	// opener is where the page came from that opened this one, which a blank popup inherits.
-	opener     *Source
-	documents  map[protocol.FrameID]*Document
-	responses  recentResponses
-	navigation *navigation
-	traffic    traffic
-	dialog     *Dialog
-	downloads  []*Download
-	action     *Action
+	opener      *Source
+	documents   map[protocol.FrameID]*Document
+	responses   recentResponses
+	navigation  *navigation
+	traffic     traffic
+	dialog      *Dialog
+	downloads   []*Download
+	action      *Action
+	stopDrawing *time.Timer
 }
 
 func handleTargets(table handlers) {
@@ -149,13 +151,11 @@ func (s *session) prepare(isEmpty bool) {
 	s.readFrameTree(!isEmpty)
 	post(s, runtime.Enable, none)
 	post(s, accessibility.Enable, none)
-	post(s, debugger.Enable, debugger.EnableParams{MaxScriptsCacheSize: 1})
-	post(s, debugger.SetSkipAllPauses, debugger.SetSkipAllPausesParams{Skip: true})
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: b.script.forWorld(s.channel), WorldName: s.channel, IncludeCommandLineAPI: new(true),
 	})
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-		Source: hookReporter(s.channel) + hookBreakpoints(s.channel), IncludeCommandLineAPI: new(true),
+		Source: inHook(fmt.Sprintf("reportTimers(%q, %s)", s.channel, encode(timerFunctions))),
 	})
 }
 
@@ -286,4 +286,25 @@ func (t *Tab) Close(ctx context.Context) error {
 func (t *Tab) Raise(ctx context.Context) error {
 	_, err := call(ctx, t.browser.root, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.id})
 	return err
+}
+
+// drawingLinger is as long as a call can be.
+const drawingLinger = 45 * time.Second
+
+// keepDrawing makes a tab that may be in the background draw at full rate for a while, without raising it.
+// Chrome gives a tab that nobody watches ten frames a second and no screenshots; a tiny screencast is a watcher.
+func (t *Tab) keepDrawing() {
+	b := t.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if t.ended != nil || (b.IsThrowaway() && !b.options.Headed && len(b.tabs) == 1) {
+		return
+	}
+	if t.stopDrawing != nil && t.stopDrawing.Reset(drawingLinger) {
+		return
+	}
+	post(t.session, page.StartScreencast, page.StartScreencastParams{MaxWidth: 16, MaxHeight: 16, EveryNthFrame: 1 << 20})
+	if t.stopDrawing == nil {
+		t.stopDrawing = time.AfterFunc(drawingLinger, func() { post(t.session, page.StopScreencast, none) })
+	}
 }

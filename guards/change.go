@@ -32,6 +32,8 @@ const (
 type Change struct {
 	Verb Verb
 	Pins []Pin
+	// InHurry says that another change to the same tab follows at once.
+	InHurry bool
 	// URL is where a navigation leads. A reload has none.
 	URL string
 	// Key is the key of a press.

@@ -16,6 +16,8 @@ type Handle struct {
 	visit *Visit
 	entry *tabEntry
 	tab   *cdp.Tab
+	// isInHurry says that an action has been left open for the next change.
+	isInHurry bool
 }
 
 // Name is the tab's name, such as t3.
@@ -105,8 +107,8 @@ func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
 	return resolved, nil
 }
 
-// Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome
-// for a change that was refused.
+// Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome for a
+// change that was refused, or that was made in a hurry: the next Apply, or Finish, then returns that of both.
 func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (*cdp.Outcome, error) {
 	if err := h.Authorize(change); err != nil {
 		return nil, err
@@ -120,11 +122,32 @@ func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action)
 			action.ExpectDownload()
 		}
 	}
+	if change.InHurry {
+		action.Hurry()
+	}
 	err := act(action)
 	if err == nil {
 		err = action.Settle(ctx)
 	}
-	outcome := action.End(ctx)
+	if h.isInHurry = err == nil && change.InHurry; h.isInHurry && action.IsUneventful() {
+		return nil, nil
+	}
+	if h.isInHurry {
+		return h.Finish(ctx)
+	}
+	outcome := action.End()
+	return &outcome, cmp.Or(outcome.Refusal, err)
+}
+
+// Finish does the settling that a change in a hurry left out, if one did.
+func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
+	if !h.isInHurry {
+		return nil, nil
+	}
+	h.isInHurry = false
+	action := h.tab.Begin()
+	err := action.Settle(ctx)
+	outcome := action.End()
 	return &outcome, cmp.Or(outcome.Refusal, err)
 }
 

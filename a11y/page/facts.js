@@ -2,7 +2,7 @@
 import { CONTROLS } from "../../cdp/page/aim.js";
 import { refreshConcealed, secretFields, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
 import { attr, elementAt, focusedElement, is, isFrame, isRendered, lineage, nearest, tagOf } from "../../cdp/page/dom.js";
-import { isEditable } from "../../cdp/page/fields.js";
+import { fieldFor, isEditable } from "../../cdp/page/fields.js";
 import { frameMatrix } from "../../cdp/page/geometry.js";
 import { elementOf, idOf, liveElement, Refusal } from "../../cdp/page/ids.js";
 import { refreshSurvey } from "../../cdp/page/survey.js";
@@ -19,7 +19,7 @@ export function facts(id) {
     const element = nearest(target, CONTROLS) ?? label?.control ?? target;
     const link = nearest(target, "a[href], area[href]");
     const { form } = /** @type {HTMLButtonElement} */ (is(element, "button, input, select, textarea") ? element : {});
-    const role = roleOf(element);
+    const role = roleOf(element) || roleOf(target);
     const select = /** @type {HTMLSelectElement | undefined} */ (nearest(element, "select"));
     const submits = !!form && is(element, "[type=submit], [type=image], button:not([type=button], [type=reset])");
     const discloses = is(element, "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false])");
@@ -33,6 +33,7 @@ export function facts(id) {
       chooses: !link && !submits && !is(element, "[type=checkbox], [type=radio]") && (role !== "button" || discloses),
       sensitive: sensitiveKind(element),
       holdsSecret: secretFields.has(element) && !!(/** @type {HTMLInputElement} */ (element).value),
+      checked: is(element, ":checked, [aria-checked=true]"),
       editable: lineage(element).some(isEditable),
       link: link ? (URL.parse(attr(link, "href") ?? "", document.baseURI)?.href ?? "") : "",
       downloads: !!link && attr(link, "download") !== null,
@@ -43,6 +44,16 @@ export function facts(id) {
   });
 }
 
+/**
+ * The field that typing into an element means, and its facts.
+ * @param {number} id
+ */
+export function fieldFacts(id) {
+  const field = fieldFor(id);
+  const look = facts(field.id);
+  return { ...look, value: { ...field, facts: look.value } };
+}
+
 /** @param {number[]} ids */
 export function describe(ids) {
   return looking(() => ids.map((id) => (liveElement(id) ? standaloneLine(elementOf(id)) : { name: "" })));
@@ -50,7 +61,6 @@ export function describe(ids) {
 
 /** The kind of sensitive field that the page shows, if any: what marks a sign-in or payment page. */
 export function sensitiveFieldShown() {
-  refreshSurvey();
   refreshConcealed();
   return (
     sensitiveFields

@@ -2,7 +2,7 @@
 // it is unsure of, and the Go side asks Chrome about them and, if that brings news, looks again.
 import { fieldValues, refreshConcealed } from "../../cdp/page/conceal.js";
 import { attr, lineage, shadowOf, tagOf } from "../../cdp/page/dom.js";
-import { adoptRoot, customElementsSeen, forgetSurvey, queryAll, refreshSurvey } from "../../cdp/page/survey.js";
+import { adoptRoot, customElementsSeen, forgetSurvey, queryAll } from "../../cdp/page/survey.js";
 
 const BLOCK_HOSTS = new Set("article aside blockquote body div footer header main nav section".split(" "));
 const TEXT_HOSTS = new Set("span p h1 h2 h3 h4 h5 h6".split(" "));
@@ -35,7 +35,6 @@ export function consider(element) {
  * @returns {{value: T, probe: boolean, semantics: boolean, concealed: string[]}}
  */
 export function looking(look) {
-  refreshSurvey();
   refreshConcealed();
   for (const element of customElementsSeen) consider(element);
   const value = look();

@@ -16,8 +16,9 @@ import {
 } from "../../cdp/page/dom.js";
 import { hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { isUnseen } from "../../cdp/page/surfaces.js";
-import { floating, queryAll } from "../../cdp/page/survey.js";
+import { floating, tracking } from "../../cdp/page/survey.js";
 
+const allDialogs = tracking("dialog, [aria-modal=true]");
 const NEVER_SHOWN = setOf("script style template noscript head meta link title datalist defs desc source track");
 
 /**
@@ -57,7 +58,8 @@ function isOnTop(element) {
 
 /** The modal dialog that holds the page back, if any. */
 export function activeModal() {
-  const open = queryAll("dialog:modal, [aria-modal=true]").filter((dialog) => {
+  const open = allDialogs().filter((dialog) => {
+    if (!is(dialog, ":modal, [aria-modal=true]")) return false;
     const isFadedOut = !dialog.checkVisibility({ opacityProperty: true, visibilityProperty: true });
     const isExposed = is(dialog, ":modal") || !lineage(dialog).some(isExcluded);
     return !isFadedOut && isExposed && hasRoom(overlap(boxOf(dialog), viewportArea()));

@@ -6,7 +6,7 @@ import { hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { elementOf, Refusal } from "../../cdp/page/ids.js";
 import { mainScroller } from "../../cdp/page/scroll.js";
 import { changedElements } from "../../cdp/page/settle.js";
-import { floating, queryAll } from "../../cdp/page/survey.js";
+import { floating, tracking } from "../../cdp/page/survey.js";
 import { looking } from "./probe.js";
 import { activeModal, isShown, shownRoots, textIn } from "./shown.js";
 import { walkLines } from "./walk.js";
@@ -16,6 +16,7 @@ import { walkLines } from "./walk.js";
  * @typedef {{screens: number, headings: string[]}} Beyond
  */
 
+const allHeadings = tracking("h1, h2, h3, h4, [role=heading]");
 const MOST_CHANGES_ELSEWHERE = 12;
 
 /**
@@ -26,19 +27,22 @@ const MOST_CHANGES_ELSEWHERE = 12;
 function extent(roots) {
   const pane = mainScroller(true);
   if (!pane) return undefined;
-  const headings = queryAll("h1, h2, h3, h4, [role=heading]");
-  /** @type {(pixels: number, isThere: (box: DOMRect) => boolean, order: Element[], count: number) => Beyond} */
-  const beyond = (pixels, isThere, order, count) => {
-    const found = [];
-    for (const heading of pixels > 1 ? order : []) {
-      if (found.length < count && isThere(boxOf(heading)) && isShown(heading, roots))
-        found.push(shorten(textIn(heading, 50), 50));
-    }
-    return { screens: pixels > 1 ? pixels / pane.clientHeight : 0, headings: found.filter(Boolean) };
+  const placed = allHeadings().map((heading) => ({ heading, box: boxOf(heading) }));
+  placed.sort((a, b) => a.box.top - b.box.top);
+  /** @type {(pixels: number, closestFirst: typeof placed, count: number) => Beyond} */
+  const beyond = (pixels, closestFirst, count) => {
+    const shown = closestFirst.values().filter(({ heading }) => pixels > 1 && isShown(heading, roots));
+    const headings = shown.take(count).map(({ heading }) => shorten(textIn(heading, 50), 50));
+    return { screens: pixels > 1 ? pixels / pane.clientHeight : 0, headings: [...headings].filter(Boolean) };
   };
+  const scrolled = Math.abs(pane.scrollTop);
   return {
-    above: beyond(Math.abs(pane.scrollTop), (box) => box.bottom <= 0, headings.toReversed(), 1),
-    below: beyond(pane.scrollHeight - pane.clientHeight - Math.abs(pane.scrollTop), (box) => box.top >= innerHeight, headings, 3),
+    above: beyond(scrolled, placed.filter(({ box }) => box.bottom <= 0).reverse(), 1),
+    below: beyond(
+      pane.scrollHeight - pane.clientHeight - scrolled,
+      placed.filter(({ box }) => box.top >= innerHeight),
+      3,
+    ),
   };
 }
 

@@ -1,10 +1,9 @@
+// Runs in the page's own world, and tells the isolated world of each timer that the page sets or clears.
+
 /**
- * Runs in the page's own world before its scripts, and changes nothing there. A debugger breakpoint on
- * each timer function has a condition that calls the returned reporter and never pauses. The reporter
- * is held in a randomly named `const`, which a page can't list, and uses only built-ins that it took
- * before the page could replace them.
- * @param {string} channel The reporter's name, and the event that the isolated world listens for.
- * @returns {(name: string, args: IArguments) => false}
+ * Makes the reporter. It uses only built-ins that it took before the page could replace them.
+ * @param {string} channel The event that the isolated world listens for.
+ * @returns {(name: string, args: ArrayLike<unknown>) => false} False, so that it can be a breakpoint's condition.
  */
 export function timerReporter(channel) {
   const dispatch = dispatchEvent.bind(window);
@@ -18,4 +17,19 @@ export function timerReporter(channel) {
     dispatch(new Report(channel, { detail: `${name} ${printable} ${sets ? slice(sourceOf(args[0]), 0, 120) : ""}` }));
     return false;
   };
+}
+
+/**
+ * Puts a proxy around each timer function, ahead of the page's scripts. Callbacks are passed on untouched.
+ * @param {string} channel
+ * @param {string[]} names
+ */
+export function reportTimers(channel, names) {
+  const report = timerReporter(channel);
+  const { apply } = Reflect;
+  for (const name of names) {
+    /** @type {ProxyHandler<Function>} */
+    const handler = { apply: (native, self, args) => report(name, args) || apply(native, self, args) };
+    Reflect.set(window, name, new Proxy(Reflect.get(window, name), Object.setPrototypeOf(handler, null)));
+  }
 }

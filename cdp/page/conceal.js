@@ -2,7 +2,7 @@
 // It runs before text is matched or shortened, so neither a search nor a cut-off gives a value away.
 import { attr, squash } from "./dom.js";
 import { elementOf, Refusal } from "./ids.js";
-import { mutationListeners, queryAll } from "./survey.js";
+import { mutationListeners, refreshSurvey, tracking } from "./survey.js";
 
 const CONCEALED = "[hidden]";
 // Hiding a shorter value wherever it appears would let a caller find it by typing every guess.
@@ -14,6 +14,7 @@ const SENSITIVE_KINDS = [
   ["card", /cc-(number|csc|exp)/, /(card|\bcc) ?(number|num\b|no\b)|credit ?card\b(?! ?(name|holder))|\b(cvv2?|cvc2?|csc)\b/],
   ["one-time code", /one-time-code/, /\b(t?otp|2fa|mfa)\b|(one ?time|verification|security|authenticat\w+) ?code/],
 ];
+const allFields = tracking("input, select[autocomplete]");
 const TYPED_INTO = new Set(["text", "password", "tel", "number", "month"]);
 
 /**
@@ -96,7 +97,8 @@ export function setSecrets(values) {
 
 /** Reads the values to conceal afresh. */
 export function refreshConcealed() {
-  sensitiveFields = /** @type {HTMLInputElement[]} */ (queryAll("input, select[autocomplete]")).filter(sensitiveKind);
+  refreshSurvey();
+  sensitiveFields = /** @type {HTMLInputElement[]} */ (allFields()).filter(sensitiveKind);
   const values = sensitiveFields
     .filter((field) => !secretFields.has(field))
     .flatMap(({ value }) => [value, value.replace(/[ -]/g, "")]);

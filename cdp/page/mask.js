@@ -41,7 +41,6 @@ function reflectingElements(more) {
  * @param {string[]} values
  */
 export async function mask(readableFrames, values) {
-  refreshSurvey();
   refreshConcealed();
   const filled = sensitiveFields.filter(({ value }) => value);
   const frames = queryAll("iframe, frame, object, embed").filter(

@@ -25,6 +25,7 @@ const ANNOUNCING = "[role=alert], [role=status], [aria-live]:not([aria-live=off]
 let mutationCount = 0;
 let mutationsAtRest = -1;
 let scrollCount = 0;
+let scrollAtRest = 0;
 let watching = false;
 let heedsTints = false;
 /** @type {WeakSet<Animation>} */
@@ -58,6 +59,8 @@ mutationListeners.push((records) => {
   }
 });
 
+const scrollOffset = () => scrollX + scrollY;
+
 function onScroll() {
   scrollCount++;
 }
@@ -66,10 +69,9 @@ function onScroll() {
 export function nextFrame() {
   return new Promise((resolve) => {
     const timeout = setTimeout(resolve, FRAME_TIMEOUT);
-    requestAnimationFrame(async () => {
-      await scheduler.postTask(() => {}, { priority: "background" });
+    requestAnimationFrame(() => {
       clearTimeout(timeout);
-      resolve(undefined);
+      resolve(queuedTasks());
     });
   });
 }
@@ -109,12 +111,16 @@ export const activityCount = () => mutationCount + scrollCount;
 /** Whether the page may have changed since it last settled. */
 export const isRestless = () => mutationCount !== mutationsAtRest || runsOwnLoop();
 
-/** Starts watching for what an action does. */
-export function watch() {
+/**
+ * Starts watching for what an action does.
+ * @param {boolean} continues What its earlier input set going is still to be waited for.
+ */
+export function watch(continues) {
   refreshSurvey();
+  startTimers(continues);
+  if (continues && watching) return;
   listenForTimers();
   addEventListener("scroll", onScroll, { capture: true, passive: true });
-  startTimers();
   watching = true;
   heedsTints = false;
   earlierAnimations = new WeakSet(allRunningAnimations());
@@ -125,7 +131,6 @@ const isOnShow = (element) => element.isConnected && isRendered(element) && getC
 
 /** Remembers messages, in case the timer that we are about to wait for is the one that removes them. */
 function noteAnnouncements() {
-  refreshSurvey();
   refreshConcealed();
   for (const [element, mark] of changedElements) {
     if (!(element instanceof HTMLElement) || !isOnShow(element)) continue;
@@ -152,19 +157,28 @@ function timerOrAnimationEnd(limit, animations) {
   });
 }
 
+/** Resolves once the tasks that are queued have run. */
+function queuedTasks() {
+  return new Promise((resolve) => {
+    const timeout = setTimeout(resolve, FRAME_TIMEOUT);
+    scheduler.postTask(() => resolve(clearTimeout(timeout)), { priority: "background" });
+  });
+}
+
 /**
  * Resolves when the page has come to rest, or when the time is up.
  * @param {number} limit ms
- * @param {boolean} onlyIfBusy Don't spend a frame on a document that shows no sign of activity.
- * @returns {Promise<{waited: boolean, tints?: boolean}>}
+ * @param {"fully" | "briskly" | "if busy"} manner Briskly spends a frame only where something is known to need
+ *   one. "If busy" spends nothing at all on a document that has no timer set.
  */
-export async function settle(limit, onlyIfBusy) {
-  if (onlyIfBusy && !awaitsTimer()) return { waited: false };
+export async function settle(limit, manner) {
+  if (manner === "if busy" && !awaitsTimer()) return { waited: false };
   const start = performance.now();
   let animationEnd = Infinity;
-  for (let mutatingFrames = 0; performance.now() < start + limit; ) {
+  let needsFrame = manner !== "briskly" || scrollOffset() !== scrollAtRest;
+  for (let mutatingFrames = 0; performance.now() < start + limit; needsFrame = true) {
     const [mutations, scrolls] = [mutationCount, scrollCount];
-    await nextFrame();
+    await (needsFrame ? nextFrame() : queuedTasks());
     const animations = ownAnimations().filter((animation) => timeLeft(animation) <= ACTION_PATIENCE.timer);
     // Animations that start one another could go on for ever.
     if (animations.length) animationEnd = Math.min(animationEnd, performance.now() + ACTION_PATIENCE.timer + 100);
@@ -178,25 +192,19 @@ export async function settle(limit, onlyIfBusy) {
     const mutating = mutations !== mutationCount && ++mutatingFrames < (runsOwnLoop() ? 2 : MOST_MUTATING_FRAMES);
     if (!scrolling && !mutating && !awaitsFrame()) break;
   }
-  return { waited: true, tints: watching && tintedElements().length > 0 };
-}
-
-/**
- * Stops watching, and says what is left.
- * @returns {{underWay: string[], fleeting: string[]}}
- */
-export function unwatch() {
+  [mutationsAtRest, scrollAtRest] = [mutationCount, scrollOffset()];
   const underWay = timersUnderWay();
   if (watching && ownAnimations().length) underWay.push("an animation");
-  // One that gave way to another in the same place was progress, and the last is in the view.
-  const fleeting = [...announcements]
-    .filter(([, element]) => !isOnShow(element) || !element.textContent?.trim())
-    .map(([text]) => shorten(text, 120));
+  // A message that gave way to another in the same place was progress, and the last is in the view.
+  const gone = [...announcements].filter(([, element]) => !isOnShow(element) || !element.textContent?.trim());
+  const fleeting = gone.slice(0, 3).map(([text]) => shorten(text, 120));
+  return { waited: true, tints: watching && manner === "fully" && tintedElements().length > 0, underWay, fleeting };
+}
+
+export function unwatch() {
   announcements.clear();
   stopTimers();
   watching = false;
-  mutationsAtRest = mutationCount;
-  return { underWay, fleeting: fleeting.slice(0, 3) };
 }
 
 /**

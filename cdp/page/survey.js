@@ -1,6 +1,6 @@
 // What can't be found cheaply on demand: shadow roots, and elements that are positioned away from
 // their parents. One pass finds them, and after that only what mutated is looked at again.
-import { closedRoots, shadowOf, tagOf } from "./dom.js";
+import { closedRoots, is, shadowOf, tagOf } from "./dom.js";
 
 const MOST_DIRTY = 300;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
@@ -38,6 +38,34 @@ export function forgetSurvey() {
   dirty.clear();
 }
 
+/** @type {Map<string, Set<Element>>} */
+const trackedBySelector = new Map();
+
+/**
+ * Returns a queryAll, in no order, that costs by the matches and not by the size of the page.
+ * @param {string} selector It must depend on tags and attributes alone.
+ */
+export function tracking(selector) {
+  /** @type {Set<Element>} */
+  const found = new Set();
+  trackedBySelector.set(selector, found);
+  return () => {
+    for (const element of found) if (!element.isConnected || !is(element, selector)) found.delete(element);
+    return [...found];
+  };
+}
+
+/** @param {Element | Document | ShadowRoot} within */
+function surveyInside(within) {
+  const query =
+    within instanceof Element ? Element.prototype.querySelectorAll.bind(within) : within.querySelectorAll.bind(within);
+  for (const element of query("*")) surveyElement(element);
+  for (const [selector, found] of trackedBySelector) {
+    if (within instanceof Element && is(within, selector)) found.add(within);
+    for (const element of query(selector)) found.add(element);
+  }
+}
+
 /** @param {Element} element */
 function surveyElement(element) {
   if (tagOf(element).includes("-")) customElementsSeen.add(element);
@@ -52,7 +80,7 @@ function surveyElement(element) {
 function surveyRoot(root) {
   if (root instanceof ShadowRoot) shadowRoots.add(root);
   observer.observe(root, OBSERVED);
-  for (const element of root.querySelectorAll("*")) surveyElement(element);
+  surveyInside(root);
 }
 
 /**
@@ -73,7 +101,7 @@ export function refreshSurvey() {
   for (const element of dirty) {
     if (!element.isConnected || (element.parentElement && dirty.has(element.parentElement))) continue;
     surveyElement(element);
-    for (const inner of Element.prototype.querySelectorAll.call(element, "*")) surveyElement(inner);
+    surveyInside(element);
   }
   allDirty = false;
   dirty.clear();

@@ -113,9 +113,13 @@ export function listenForTimers() {
   }
 }
 
-/** Starts following what an action sets going. */
-export function startTimers() {
-  stopTimers();
+/**
+ * Starts following what an action sets going.
+ * @param {boolean} keepsEarlier
+ */
+export function startTimers(keepsEarlier) {
+  if (!keepsEarlier) stopTimers();
+  chainStarts.clear();
   patience = ACTION_PATIENCE;
   watchEnd = performance.now() + LONGEST_WATCH;
 }

@@ -28,7 +28,7 @@ export async function beginTyping(id, append) {
   const field = elementOf(id);
   focus(id);
   // Masks place the caret on a short timer after the focus.
-  await settle(100, true);
+  await settle(100, "if busy");
   if (focusedElement() !== field) throw new Refusal("disabled", "the page moved the focus away from the field.");
   typing = { before: append ? fieldValue(field) : "", around: textAround(field), entered: new Set() };
   addEventListener("input", noteEntry, true);
