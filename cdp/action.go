@@ -61,7 +61,8 @@ type Action struct {
 	session      *session
 	intercepting []*session
 	// deaf is a document that listens to none of its fields, until something happens that may run its scripts.
-	deaf *Document
+	deaf  *Document
+	heard map[Element]audience
 
 	// Guarded by browser.mu.
 	outcome     Outcome
@@ -94,7 +95,7 @@ func (t *Tab) Begin() *Action {
 		open.resume()
 		return open
 	}
-	a := &Action{browser: b, tab: t, promises: map[string]time.Time{}, left: map[*Document]rest{}}
+	a := &Action{browser: b, tab: t, promises: map[string]time.Time{}, left: map[*Document]rest{}, heard: map[Element]audience{}}
 	a.forgetChains()
 	b.watchPopups(1)
 	b.mu.Lock()
@@ -262,10 +263,10 @@ func unlessInterrupted(err error) error {
 
 // confirm reads back in a document whether input took effect. A document that has since been left, or
 // is held by a dialog, has shown that it did.
-func (a *Action) confirm(ctx context.Context, document *Document, function string, args ...any) error {
+func (a *Action) confirm(ctx context.Context, document *Document, result any, function string, args ...any) error {
 	err := locked(a.browser, document.blocked)
 	if err == nil {
-		err = document.Call(ctx, nil, function, args...)
+		err = document.Call(ctx, result, function, args...)
 	}
 	if errors.Is(err, ErrDocumentGone) {
 		return nil
@@ -278,7 +279,7 @@ func (a *Action) settleAndConfirm(ctx context.Context, document *Document, funct
 	if err := a.Settle(ctx); err != nil {
 		return err
 	}
-	return a.confirm(ctx, document, function, args...)
+	return a.confirm(ctx, document, nil, function, args...)
 }
 
 // dispatch pipelines input events, and waits until the page has handled the last.

@@ -38,8 +38,15 @@ func (a *Action) Drag(ctx context.Context, from, to Element) error {
 		return err
 	}
 	defer post(a.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: false})
+	guarded, err := from.withFrames(ctx)
+	if err == nil {
+		err = announcePress(ctx, guarded, 1)
+	}
+	if err != nil {
+		return err
+	}
 	d := &drag{Action: a, at: start}
-	if err = a.press(ctx, from, 1, PlainPress.events(start)[:2]); err == nil {
+	if _, err = a.press(ctx, guarded, PlainPress.events(start)[:2]); err == nil {
 		err = d.carry(ctx, from, to, destination.Points)
 	}
 	if err != nil {
@@ -51,7 +58,7 @@ func (a *Action) Drag(ctx context.Context, from, to Element) error {
 	if err := a.Settle(ctx); err != nil {
 		return err
 	}
-	return a.confirm(ctx, to.Document, "confirmDrop", d.hasEntered)
+	return a.confirm(ctx, to.Document, nil, "confirmDrop", d.hasEntered)
 }
 
 // carry moves the held pointer to the destination, which is scrolled to only if inView has no point of it.

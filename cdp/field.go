@@ -62,7 +62,8 @@ func hears(kind *regexp.Regexp, listeners ...[]string) bool {
 func (a *Action) reachField(ctx context.Context, field Element) (heard audience, err error) {
 	var lookupErr error
 	var lookup sync.WaitGroup
-	if a.deaf != field.Document {
+	// A field that is known to be listened to needn't be asked about again in the same batch.
+	if heard = a.heard[field]; a.deaf != field.Document && !hears(keyEvent, heard.own, heard.delegated) {
 		lookup.Go(func() {
 			if heard, lookupErr = field.audience(ctx); heard.isDeaf {
 				a.deaf = field.Document
@@ -71,6 +72,7 @@ func (a *Action) reachField(ctx context.Context, field Element) (heard audience,
 	}
 	_, err = a.reach(ctx, field, true)
 	lookup.Wait()
+	a.heard[field] = heard
 	a.actIn(field.Document)
 	return heard, cmp.Or(err, lookupErr)
 }

@@ -46,7 +46,7 @@ func (a *Action) Select(ctx context.Context, element Element, values []string) e
 				press.Modifiers = meta
 			}
 		}
-		return a.confirm(ctx, d, "confirmPick", element.ID, found.Options)
+		return a.confirm(ctx, d, nil, "confirmPick", element.ID, found.Options)
 	}
 	heard, err := a.reachField(ctx, element)
 	if err != nil {

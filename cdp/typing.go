@@ -56,7 +56,7 @@ func (a *Action) Type(ctx context.Context, field Field, typing Typing) error {
 	if !typing.Submit {
 		return a.settleField(ctx, field.Element, heard, confirmation, check...)
 	}
-	if a.confirm(ctx, d, confirmation, check...) != nil {
+	if a.confirm(ctx, d, nil, confirmation, check...) != nil {
 		// A framework may put the value in place a moment later.
 		if err := a.settleAndConfirm(ctx, d, confirmation, check...); err != nil {
 			return err
@@ -89,11 +89,11 @@ func (a *Action) enter(ctx context.Context, field Field, text string, appends bo
 		keys = mustParseChords("Backspace")
 	}
 
-	before, inserted, after := splitForKeys(text, state.MaxLength, heard)
+	inserted, typed := splitForKeys(text, state.MaxLength, heard)
 	if isEditor {
-		before, inserted, after = "", text, ""
+		inserted, typed = text, ""
 	}
-	if err := a.Press(ctx, field.Document, append(keys, chordsFor(before)...)...); err != nil {
+	if err := a.Press(ctx, field.Document, keys...); err != nil {
 		return err
 	}
 	if inserted != "" {
@@ -104,38 +104,34 @@ func (a *Action) enter(ctx context.Context, field Field, text string, appends bo
 	if field.Kind == "code" && !appends {
 		return a.pasteIfRewritten(ctx, field, text, selectAll)
 	}
-	return a.Press(ctx, field.Document, chordsFor(after)...)
+	keys = nil
+	for _, character := range typed {
+		keys = append(keys, Chord{key: keyFor(character)})
+	}
+	return a.Press(ctx, field.Document, keys...)
 }
 
 var prose = regexp.MustCompile(`^[\pL\pM'.!?]+( [\pL\pM'.!?]+)+$`)
 
-// splitForKeys says which ends of a text are typed key by key, and which part is inserted at once,
-// which is ten times as fast.
-func splitForKeys(text string, maxLength int, heard audience) (before, inserted, after string) {
+// splitForKeys says how much of a text is inserted at once, which is ten times as fast, and what is then typed key by key.
+func splitForKeys(text string, maxLength int, heard audience) (inserted, typed string) {
 	runes := []rune(text)
 	hearsOwn, hearsDelegated := hears(keyEvent, heard.own), hears(keyEvent, heard.delegated)
+	keys := min(len(runes), mostKeystrokes)
 	switch {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		// As keys, these would be Enter, Tab and Backspace.
-		return "", text, ""
+		keys = 0
 	case maxLength == 1:
 		// A row of one-digit boxes moves the focus on at each character.
 	case (!hearsOwn && !hearsDelegated) || (maxLength >= 0 && len(runes) > maxLength):
 		// The page can't tell the difference, or the text would run over into the next field.
-		return "", text, ""
+		keys = 0
 	case !hearsOwn && prose.MatchString(text):
-		// No mask takes words. A listener further up is there for Enter, or to see that typing began or paused.
-		return string(runes[:1]), string(runes[1 : len(runes)-1]), string(runes[len(runes)-1:])
+		// No mask takes words. A listener further up is there for Enter, or to see that there was typing.
+		keys = 1
 	}
-	cut := max(0, len(runes)-mostKeystrokes)
-	return "", string(runes[:cut]), string(runes[cut:])
-}
-
-func chordsFor(text string) (chords []Chord) {
-	for _, character := range text {
-		chords = append(chords, Chord{key: keyFor(character)})
-	}
-	return chords
+	return string(runes[:len(runes)-keys]), string(runes[len(runes)-keys:])
 }
 
 func (a *Action) pasteIfRewritten(ctx context.Context, field Field, text, selectAll string) error {

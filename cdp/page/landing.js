@@ -1,6 +1,6 @@
 // Checks a press as it lands. The page may change between the hit test and the press, and a press on
 // the wrong element is swallowed before the page hears of it.
-import { CONTROLS, refuseIfDisabled, sketch } from "./aim.js";
+import { aim, CONTROLS, refuseIfDisabled, sketch } from "./aim.js";
 import { attr, boxOf, elementAt, is, isWithin, nearest, tagOf } from "./dom.js";
 import { elementOf, Refusal } from "./ids.js";
 import { activityCount } from "./settle.js";
@@ -123,19 +123,32 @@ export function expectPress(id, count) {
 }
 
 /**
+ * aim and expectPress at once, for an element that is in view as it is.
+ * @param {number} id
+ * @param {number} count
+ */
+export async function aimToPress(id, count) {
+  const sighting = await aim(id, "", true);
+  if (sighting.points.length) expectPress(id, count);
+  return sighting;
+}
+
+/**
  * Throws if the press was withheld, or if it had to come to this document and didn't.
  * @param {boolean} isTargets This is the element's document, and not one around it.
+ * @returns {boolean} Whether confirmEffect has anything to check.
  */
 export function confirmLanding(isTargets) {
-  if (!press) return;
-  const { element, state, instead, left } = press;
-  press.left = 0;
+  if (!press) return false;
+  const { element, state, instead, left, checked } = press;
+  press.left = -1;
   if (state === "missed" && !element.isConnected) throw replacedUnderPress();
   if (state === "missed")
     throw new Refusal("covered", "another element came under the pointer, so that press was withheld.", instead);
   if (state === "slipped")
     throw new Refusal("stale", "the element moved between press and release, so it got no click. Try again.");
   if (isTargets && left > 0) throw new Refusal("covered", "the press didn't reach the element's document. Look again.");
+  return state === "replaced" || checked !== undefined;
 }
 
 const replacedUnderPress = () =>

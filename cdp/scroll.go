@@ -1,0 +1,54 @@
+package cdp
+
+import (
+	"context"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+)
+
+// ScrollTo brings an element into view, at the "center" or the "nearest" place.
+func (a *Action) ScrollTo(ctx context.Context, element Element, align string) error {
+	a.actIn(element.Document)
+	return element.Document.Call(ctx, nil, "scrollToElement", element.ID, align)
+}
+
+// Scroll scrolls the pane of an element, or with ID 0 the page, and reports whether that is known to
+// have been at its end already.
+func (a *Action) Scroll(ctx context.Context, element Element, direction string) (wasAtEnd bool, err error) {
+	a.actIn(element.Document)
+	var pane struct {
+		Scroller int  `json:"scroller"`
+		Moved    bool `json:"moved"`
+	}
+	if err := element.Document.Call(ctx, &pane, "scrollPane", element.ID, direction); err != nil || pane.Scroller != 0 {
+		return !pane.Moved, err
+	}
+	// Editors, maps and some grids scroll by listening for the wheel.
+	size, err := element.Document.Metrics(ctx)
+	at := Point{size.Width / 2, size.Height / 2}
+	if err == nil && element.ID != 0 {
+		at, err = a.reach(ctx, element, false)
+	}
+	if err != nil {
+		return false, err
+	}
+	delta := map[string]Point{
+		"up": {0, -400}, "down": {0, 400}, "left": {-400, 0}, "right": {400, 0}, "top": {0, -1e6}, "bottom": {0, 1e6},
+	}[direction]
+	if err := element.Document.Call(ctx, nil, "expectWheel"); err != nil {
+		return false, err
+	}
+	// Chrome wants both deltas, and cdproto would drop the one that is 0.
+	turnWheel := protocol.Command[map[string]any, protocol.Empty]{Method: input.CommandDispatchMouseEvent}
+	wheel := map[string]any{"type": input.DispatchMouseEventTypeMouseWheel, "x": at.X, "y": at.Y, "deltaX": delta.X, "deltaY": delta.Y}
+	if err := dispatch(ctx, a, turnWheel, wheel); err != nil {
+		return false, err
+	}
+	if err := a.Settle(ctx); err != nil {
+		return false, err
+	}
+	var wasHeard bool
+	err = element.Document.Call(ctx, &wasHeard, "wheelHadEffect")
+	return !wasHeard, err
+}
