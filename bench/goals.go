@@ -68,23 +68,30 @@ func goalTable(all results) string {
 			lines = append(lines, append([]string{ours[0].row.title + ": " + g.metric.unit, string(g.against)}, g.judge(all, g.best(ours))...))
 		}
 	}
-	return table([]string{"Goal", "Against", "tabwarden", "Best peer", "Ratio", "Wanted", "Outcome"}, lines)
+	return table([]string{"Goal", "Against", "tabwarden", "Best peer", "Ratio", "Wanted", "Outcome", "Without run_code"}, lines)
 }
 
 func (g goal) judge(all results, ours *result) []string {
 	if ours == nil {
-		return []string{"failed", "", "", "", "missed"}
+		return []string{"failed", "", "", "", "missed", ""}
 	}
 	value := g.metric.of(ours)
-	rival := g.best(all.where(func(r *result) bool { return r.row.id == g.row && all.isAmong(g.against, r.server) }))
+	rivals := all.where(func(r *result) bool { return r.row.id == g.row && all.isAmong(g.against, r.server) })
+	rival := g.best(rivals)
 	switch {
 	case value == 0 || (rival == nil && g.against != noPeer):
-		return []string{figure(value), "", "", "", "not measured"}
+		return []string{figure(value), "", "", "", "not measured", ""}
 	case g.against == noPeer:
-		return []string{figure(value), "", "", figure(g.most), outcome(value <= g.most)}
+		return []string{figure(value), "", "", figure(g.most), outcome(value <= g.most), ""}
 	}
 	theirs := g.metric.of(rival)
-	return []string{figure(value), figure(theirs) + ", " + rival.label(), g.ratio(value / theirs), g.ratio(g.most), outcome(value/theirs <= g.most)}
+	// Running arbitrary code is a different kind of tool, so the next best is shown beside it.
+	without := ""
+	if next := g.best(rivals.where(func(r *result) bool { return r.way.name != byCode })); next != nil && next != rival {
+		share := value / g.metric.of(next)
+		without = g.ratio(share) + ", " + outcome(share <= g.most)
+	}
+	return []string{figure(value), figure(theirs) + ", " + rival.label(), g.ratio(value / theirs), g.ratio(g.most), outcome(value/theirs <= g.most), without}
 }
 
 // best returns the verified result with the lowest figure, if there is one.

@@ -34,9 +34,9 @@ var playwright = playwrightIn("playwright", map[job][]way{
 })
 
 var playwrightTuned = playwrightIn("playwright-tuned", map[job][]way{
-	clickJob:     {{"click, scoped snapshot", playwrightClick}, {"run_code", playwrightClickByCode}},
-	todoJob:      {{"type, scoped snapshot", playwrightTodo}, {"run_code", playwrightTodoByCode}},
-	formJob:      {{"fill_form, scoped snapshot", playwrightForm}, {"run_code", playwrightFormByCode}},
+	clickJob:     {{"click, scoped snapshot", playwrightClick}, {byCode, playwrightClickByCode}},
+	todoJob:      {{"type, scoped snapshot", playwrightTodo}, {byCode, playwrightTodoByCode}},
+	formJob:      {{"fill_form, scoped snapshot", playwrightForm}, {byCode, playwrightFormByCode}},
 	firstLookJob: {{"navigate, snapshot", playwrightFirstLook}, {"navigate, shallow snapshot", playwrightShallowLook}},
 	wholeTreeJob: {{"snapshot", playwrightTree}},
 }, "--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none")
@@ -150,3 +150,5 @@ func playwrightFormByCode(t *trial) string {
 	return playwrightRun(t, "for(const[r,v]of Object.entries({%s}))await $(r).fill(v);%sawait $('%s').click();return p.getByText('%s').innerText()",
 		strings.Join(texts, ","), strings.Join(others, ""), t.ref(view, submitButton), confirmation)
 }
+
+const byCode = "run_code"

@@ -59,6 +59,7 @@ type Action struct {
 	browser      *Browser
 	tab          *Tab
 	session      *session
+	givesInput   bool
 	intercepting []*session
 	// deaf is a document that listens to none of its fields, until something happens that may run its scripts.
 	deaf  *Document
@@ -77,7 +78,7 @@ type Action struct {
 	newPages    []target.ID
 	deadline    time.Time
 	// activity counts events that give the page reason to change again.
-	activity int
+	activity, activityAtInput int
 	// promises are things that the page has announced, with the time until which we wait for each.
 	promises   map[string]time.Time
 	answered   map[network.RequestID]bool
@@ -88,7 +89,8 @@ type Action struct {
 }
 
 // Begin starts an action, or goes on with one that was left open. The caller must End it in the end.
-func (t *Tab) Begin() *Action {
+// givesInput says that the page will get a user's gesture, without which it can open no popup or file chooser.
+func (t *Tab) Begin(givesInput bool) *Action {
 	b := t.browser
 	t.keepDrawing()
 	if open := locked(b, func() *Action { return t.action }); open != nil && open.tab == t {
@@ -97,7 +99,9 @@ func (t *Tab) Begin() *Action {
 	}
 	a := &Action{browser: b, tab: t, promises: map[string]time.Time{}, left: map[*Document]rest{}, heard: map[Element]audience{}}
 	a.forgetChains()
-	b.watchPopups(1)
+	if a.givesInput = givesInput; givesInput {
+		b.watchPopups(1)
+	}
 	b.mu.Lock()
 	t.action, a.session = a, t.session
 	isResuming := t.dialog != nil
@@ -110,7 +114,7 @@ func (t *Tab) Begin() *Action {
 		}
 	}
 	for _, document := range documents {
-		if !slices.Contains(a.intercepting, document.session) {
+		if givesInput && !slices.Contains(a.intercepting, document.session) {
 			a.intercepting = append(a.intercepting, document.session)
 		}
 	}
@@ -130,7 +134,9 @@ func (a *Action) resume() {
 		return a.tab.openDocuments()
 	})
 	for _, document := range documents {
-		document.Tell("watch", true)
+		if document != a.deaf {
+			document.Tell("watch", true)
+		}
 	}
 }
 
@@ -176,7 +182,9 @@ func (a *Action) End() Outcome {
 		}
 	}
 	a.interceptChoosers(false)
-	b.watchPopups(-1)
+	if a.givesInput {
+		b.watchPopups(-1)
+	}
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -292,7 +300,7 @@ func dispatch[P any](ctx context.Context, a *Action, command protocol.Command[P,
 		return err
 	}
 	a.browser.mu.Lock()
-	a.outcome.SentInput = true
+	a.outcome.SentInput, a.activityAtInput = true, a.activity
 	a.browser.mu.Unlock()
 	for _, event := range events[:len(events)-1] {
 		post(a.session, command, event)

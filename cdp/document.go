@@ -43,9 +43,10 @@ type Document struct {
 	url    string
 	isGone bool
 	// needsHook says that the document was loaded before our scripts were in place.
-	needsHook  bool
-	bornIn     *Action
-	dispatcher runtime.RemoteObjectID
+	needsHook      bool
+	announcedWorld runtime.ExecutionContextID
+	bornIn         *Action
+	dispatcher     runtime.RemoteObjectID
 	// owners holds the element id of each child frame.
 	owners map[protocol.FrameID]int
 }
@@ -126,11 +127,13 @@ func (d *Document) open(ctx context.Context) (runtime.RemoteObjectID, error) {
 	}
 	// Until the root has been asked for, each lookup of a role or name builds the whole tree anew.
 	post(s, accessibility.GetRootAXNode, accessibility.GetRootAXNodeParams{FrameID: d.frame})
-	world, err := ask(ctx, d, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: d.frame, WorldName: s.channel})
-	if err != nil {
-		return "", err
+	if d.context = locked(b, func() runtime.ExecutionContextID { return d.announcedWorld }); d.context == 0 {
+		world, err := ask(ctx, d, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: d.frame, WorldName: s.channel})
+		if err != nil {
+			return "", err
+		}
+		d.context = world.ExecutionContextID
 	}
-	d.context = world.ExecutionContextID
 	entry, err := ask(ctx, d, runtime.Evaluate, runtime.EvaluateParams{Expression: worldEntry, ContextID: d.context})
 	if err == nil && entry.Result.ObjectID == "" {
 		entry, err = ask(ctx, d, runtime.Evaluate, runtime.EvaluateParams{

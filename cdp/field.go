@@ -58,8 +58,8 @@ func hears(kind *regexp.Regexp, listeners ...[]string) bool {
 	return slices.ContainsFunc(slices.Concat(listeners...), kind.MatchString)
 }
 
-// reachField brings a field within reach, and meanwhile finds out what the page listens for on it.
-func (a *Action) reachField(ctx context.Context, field Element) (heard audience, err error) {
+// readyField runs ready, which brings a field within reach, and meanwhile finds out what the page listens for on it.
+func (a *Action) readyField(ctx context.Context, field Element, ready func() error) (heard audience, err error) {
 	var lookupErr error
 	var lookup sync.WaitGroup
 	// A field that is known to be listened to needn't be asked about again in the same batch.
@@ -70,15 +70,28 @@ func (a *Action) reachField(ctx context.Context, field Element) (heard audience,
 			}
 		})
 	}
-	_, err = a.reach(ctx, field, true)
+	a.actIn(field.Document)
+	err = ready()
 	lookup.Wait()
 	a.heard[field] = heard
-	a.actIn(field.Document)
+	// A page that hears of the focus may only then start listening for keys.
+	if err == nil && lookupErr == nil && hears(focusEvent, heard.own) && !hears(keyEvent, heard.own) {
+		heard, lookupErr = field.audience(ctx)
+	}
 	return heard, cmp.Or(err, lookupErr)
+}
+
+// within returns the step that brings an element within reach.
+func (a *Action) within(ctx context.Context, element Element) func() error {
+	return func() error {
+		_, err := a.reach(ctx, element, true)
+		return err
+	}
 }
 
 var (
 	keyEvent   = regexp.MustCompile(`^key`)
+	focusEvent = regexp.MustCompile(`^focus`)
 	fieldEvent = regexp.MustCompile(`^key|input|change|focus|blur|select|composition`)
 )
 

@@ -93,7 +93,11 @@ func handleFrames(table handlers) {
 			FrameID   protocol.FrameID `json:"frameId"`
 			IsDefault bool             `json:"isDefault"`
 		}
-		if decode(event.Context.AuxData, &about) == nil && about.IsDefault {
+		_ = decode(event.Context.AuxData, &about)
+		if document := s.tab.documents[about.FrameID]; document != nil && document.session == s && event.Context.Name == s.channel {
+			document.announcedWorld = event.Context.ID
+		}
+		if about.IsDefault {
 			s.contexts[int64(event.Context.ID)] = pageContext{about.FrameID, event.Context.UniqueID}
 		}
 	})

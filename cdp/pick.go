@@ -48,7 +48,7 @@ func (a *Action) Select(ctx context.Context, element Element, values []string) e
 		}
 		return a.confirm(ctx, d, nil, "confirmPick", element.ID, found.Options)
 	}
-	heard, err := a.reachField(ctx, element)
+	heard, err := a.readyField(ctx, element, a.within(ctx, element))
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (b *Browser) noteNewPage(info *target.Info) {
 	if opener == nil && b.IsThrowaway() && len(b.tabs) == 0 && info.URL == BlankURL {
 		b.spare = info.TargetID
 	}
-	if opener == nil || opener.main() == nil || (opener.action == nil && !b.IsThrowaway()) {
+	if opener == nil || opener.main() == nil || ((opener.action == nil || !opener.action.givesInput) && !b.IsThrowaway()) {
 		return
 	}
 	creator := opener.main()

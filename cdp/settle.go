@@ -72,8 +72,11 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 	a.browser.mu.Lock()
 	limit := max(time.Until(a.deadline), 50*time.Millisecond)
 	manner := fully
-	if a.isBrisk && !a.outcome.Navigated {
+	switch {
+	case a.isBrisk && !a.outcome.Navigated:
 		manner = briskly
+	case a.activity == a.activityAtInput:
+		manner = afterInput
 	}
 	var central, aside []*Document
 	for _, document := range t.documents {
@@ -122,9 +125,10 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 
 // The manners of settling; see page/settle.js.
 const (
-	fully   = "fully"
-	briskly = "briskly"
-	ifBusy  = "if busy"
+	fully      = "fully"
+	afterInput = "after input"
+	briskly    = "briskly"
+	ifBusy     = "if busy"
 )
 
 // rest is how a document was when it had settled.
@@ -156,7 +160,7 @@ func (a *Action) Settle(ctx context.Context) error {
 	a.browser.mu.Lock()
 	isUnsettled := a.isUnsettled
 	a.isUnsettled = false
-	a.extendDeadline()
+	a.deadline = time.Now().Add(settleLimit)
 	a.browser.mu.Unlock()
 	for again := isUnsettled; again; {
 		a.deaf = nil

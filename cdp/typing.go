@@ -34,19 +34,17 @@ func (a *Action) Type(ctx context.Context, field Field, typing Typing) error {
 	case field.Kind != "line" && typing.IsSecret:
 		return fault.New(fault.Denied, "a named secret goes only into a one-line field, where it can be kept from view.")
 	}
-	heard, err := a.reachField(ctx, field.Element)
-	if err != nil {
-		return err
+	if typing.IsSecret {
+		if err := d.Call(ctx, nil, "markSecretField", field.ID, len(utf16.Encode([]rune(text)))); err != nil {
+			return err
+		}
 	}
 	confirmation, check := "confirmTyping", []any{field.ID, text, typing.Submit}
-	if typing.IsSecret {
-		err = d.Call(ctx, nil, "markSecretField", field.ID, len(utf16.Encode([]rune(text))))
-	}
-	switch {
-	case err != nil:
-	case slices.Contains([]string{"line", "area", "rich", "code"}, field.Kind):
-		err = a.enter(ctx, field, text, typing.Append, heard)
-	default:
+	var heard audience
+	var err error
+	if slices.Contains([]string{"line", "area", "rich", "code"}, field.Kind) {
+		heard, err = a.enter(ctx, field, text, typing.Append)
+	} else if heard, err = a.readyField(ctx, field.Element, a.within(ctx, field.Element)); err == nil {
 		confirmation = "confirmPick"
 		check[1], err = a.pick(ctx, field, text)
 	}
@@ -65,14 +63,33 @@ func (a *Action) Type(ctx context.Context, field Field, typing Typing) error {
 	return a.Press(ctx, d, mustParseChords("Enter")...)
 }
 
-func (a *Action) enter(ctx context.Context, field Field, text string, appends bool, heard audience) error {
-	var state struct {
-		IsEmpty   bool `json:"isEmpty"`
-		MaxLength int  `json:"maxLength"`
+// focusedField is how a field stands once it is ready for typing.
+type focusedField struct {
+	IsEmpty   bool `json:"isEmpty"`
+	MaxLength int  `json:"maxLength"`
+}
+
+func (a *Action) enter(ctx context.Context, field Field, text string, appends bool) (audience, error) {
+	var state *focusedField
+	heard, err := a.readyField(ctx, field.Element, func() error {
+		if field.Document.Parent() == nil {
+			// The usual case, in one round trip.
+			if err := field.Document.Call(ctx, &state, "aimToType", field.ID, appends); err != nil || state != nil {
+				return err
+			}
+		}
+		if _, err := a.reach(ctx, field.Element, true); err != nil {
+			return err
+		}
+		return field.Document.Call(ctx, &state, "beginTyping", field.ID, appends)
+	})
+	if err != nil {
+		return heard, err
 	}
-	if err := field.Document.Call(ctx, &state, "beginTyping", field.ID, appends); err != nil {
-		return err
-	}
+	return heard, a.write(ctx, field, *state, text, appends, heard)
+}
+
+func (a *Action) write(ctx context.Context, field Field, state focusedField, text string, appends bool, heard audience) error {
 	isEditor := field.Kind == "rich" || field.Kind == "code"
 	selectAll, toEnd := "Control+a", "Control+End"
 	if a.browser.isMac {

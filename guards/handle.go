@@ -116,7 +116,7 @@ func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action)
 	if change.Verb == Type && !change.IsSecret {
 		h.visit.noteTyped(change.Text, change.Pins[0].Sensitive != "")
 	}
-	action := h.tab.Begin()
+	action := h.tab.Begin(change.Verb != Navigate)
 	for _, pin := range change.Pins {
 		if pin.Downloads && change.Verb == Click {
 			action.ExpectDownload()
@@ -145,7 +145,7 @@ func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
 		return nil, nil
 	}
 	h.isInHurry = false
-	action := h.tab.Begin()
+	action := h.tab.Begin(true)
 	err := action.Settle(ctx)
 	outcome := action.End()
 	return &outcome, cmp.Or(outcome.Refusal, err)

@@ -24,6 +24,7 @@ const ANNOUNCING = "[role=alert], [role=status], [aria-live]:not([aria-live=off]
 
 let mutationCount = 0;
 let mutationsAtRest = -1;
+let mutationsAtInput = 0;
 let scrollCount = 0;
 let scrollAtRest = 0;
 let watching = false;
@@ -60,6 +61,26 @@ mutationListeners.push((records) => {
 });
 
 const scrollOffset = () => scrollX + scrollY;
+
+/** @type {{request: number, activity?: number}} The frame after the last input, and how things stood when it began. */
+let inputFrame = { request: 0 };
+
+// Chrome often draws straight after input, before the Go side has asked us to settle.
+function awaitInputFrame() {
+  if (!watching) return;
+  cancelAnimationFrame(inputFrame.request);
+  inputFrame = { request: requestAnimationFrame(() => Object.assign(inputFrame, { activity: activityCount() })) };
+}
+
+/**
+ * Whether the page answered the input at once, and has since drawn a frame that changed nothing more.
+ * One that shows no answer gets another frame's time, as it may be busy out of our sight.
+ */
+function hasDrawnItsAnswer() {
+  const { activity } = inputFrame;
+  inputFrame.activity = undefined;
+  return activity === activityCount() && mutationCount !== mutationsAtInput;
+}
 
 function onScroll() {
   scrollCount++;
@@ -118,9 +139,12 @@ export const isRestless = () => mutationCount !== mutationsAtRest || runsOwnLoop
 export function watch(continues) {
   refreshSurvey();
   startTimers(continues);
+  mutationsAtInput = mutationCount;
+  inputFrame.activity = undefined;
   if (continues && watching) return;
   listenForTimers();
   addEventListener("scroll", onScroll, { capture: true, passive: true });
+  for (const type of ["pointerup", "keyup", "input"]) addEventListener(type, awaitInputFrame, { capture: true, passive: true });
   watching = true;
   heedsTints = false;
   earlierAnimations = new WeakSet(allRunningAnimations());
@@ -168,14 +192,16 @@ function queuedTasks() {
 /**
  * Resolves when the page has come to rest, or when the time is up.
  * @param {number} limit ms
- * @param {"fully" | "briskly" | "if busy"} manner Briskly spends a frame only where something is known to need
+ * @param {"fully" | "after input" | "briskly" | "if busy"} manner "After input" is fully, when nothing but the
+ *   input has happened. Briskly spends a frame only where something is known to need
  *   one. "If busy" spends nothing at all on a document that has no timer set.
  */
 export async function settle(limit, manner) {
   if (manner === "if busy" && !awaitsTimer()) return { waited: false };
   const start = performance.now();
   let animationEnd = Infinity;
-  let needsFrame = manner !== "briskly" || scrollOffset() !== scrollAtRest;
+  const mayGoWithoutFrame = manner === "briskly" || (hasDrawnItsAnswer() && manner === "after input");
+  let needsFrame = !mayGoWithoutFrame || scrollOffset() !== scrollAtRest;
   for (let mutatingFrames = 0; performance.now() < start + limit; needsFrame = true) {
     const [mutations, scrolls] = [mutationCount, scrollCount];
     await (needsFrame ? nextFrame() : queuedTasks());
@@ -198,7 +224,7 @@ export async function settle(limit, manner) {
   // A message that gave way to another in the same place was progress, and the last is in the view.
   const gone = [...announcements].filter(([, element]) => !isOnShow(element) || !element.textContent?.trim());
   const fleeting = gone.slice(0, 3).map(([text]) => shorten(text, 120));
-  return { waited: true, tints: watching && manner === "fully" && tintedElements().length > 0, underWay, fleeting };
+  return { waited: true, tints: watching && manner !== "briskly" && tintedElements().length > 0, underWay, fleeting };
 }
 
 export function unwatch() {

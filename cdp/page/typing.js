@@ -1,4 +1,5 @@
 // Starts the typing into a field, and decides afterwards whether the field took the text.
+import { aim } from "./aim.js";
 import { conceal, refreshConcealed, sensitiveKind, typedOpenly } from "./conceal.js";
 import { focusedElement, is, lineage, shorten } from "./dom.js";
 import { fieldValue, focus, isEditable, kindOf } from "./fields.js";
@@ -36,6 +37,16 @@ export async function beginTyping(id, append) {
   const plain = /** @type {HTMLInputElement} */ (field);
   if (!append && (kind === "line" || kind === "area")) plain.select();
   return { isEmpty: kind !== "code" && !fieldValue(field), maxLength: plain.maxLength ?? -1 };
+}
+
+/**
+ * aim and beginTyping at once, for a field that is in view as it is.
+ * @param {number} id
+ * @param {boolean} append
+ */
+export async function aimToType(id, append) {
+  const { points } = await aim(id, "", true);
+  return points.length ? beginTyping(id, append) : undefined;
 }
 
 /** @type {(text: string, dropped: RegExp) => string} */
