@@ -173,7 +173,10 @@ func (a *Action) Press(ctx context.Context, document *Document, chords ...Chord)
 	for _, chord := range chords {
 		events = append(events, chord.events(a.browser.isMac)...)
 	}
-	return dispatch(ctx, a, input.DispatchKeyEvent, events...)
+	if err := dispatch(ctx, a, input.DispatchKeyEvent, events...); err != nil || len(chords) == 0 || chords[len(chords)-1].key.Key != "Tab" {
+		return err
+	}
+	return a.confirm(ctx, document, nil, "focusArrival")
 }
 
 // Focus gives an element the focus, unless something covers it.

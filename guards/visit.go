@@ -59,10 +59,7 @@ type TabInfo struct {
 
 // ListTabs returns the tabs that the caller may use. Of the others it keeps nothing.
 func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
-	if err := v.refuseWithoutGrants(); err != nil {
-		return nil, err
-	}
-	browser, err := v.guard.connect(ctx)
+	browser, err := v.browser(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -105,11 +102,12 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 	return tabs, nil
 }
 
-func (v *Visit) refuseWithoutGrants() error {
-	if v.guard.policy.Throwaway || len(v.guard.policy.Grants) > 0 {
-		return nil
+// browser doesn't so much as connect to a person's browser in which nothing is granted.
+func (v *Visit) browser(ctx context.Context) (*cdp.Browser, error) {
+	if !v.guard.policy.Throwaway && len(v.guard.policy.Grants) == 0 {
+		return nil, errNothingGranted
 	}
-	return errNothingGranted
+	return v.guard.connect(ctx)
 }
 
 var errNothingGranted = fault.New(fault.Denied, "no open tab of this person's browser is granted. Navigate to a granted origin; the person grants one with --allow ORIGIN or a [[grant]] in the config.")
@@ -176,10 +174,7 @@ func (v *Visit) TabToNavigate(ctx context.Context, name string) (*Handle, error)
 
 // OpenTab opens a blank tab and makes it the current one.
 func (v *Visit) OpenTab(ctx context.Context) (*Handle, error) {
-	if err := v.refuseWithoutGrants(); err != nil {
-		return nil, err
-	}
-	browser, err := v.guard.connect(ctx)
+	browser, err := v.browser(ctx)
 	if err != nil {
 		return nil, err
 	}

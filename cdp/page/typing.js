@@ -4,7 +4,7 @@ import { conceal, refreshConcealed, sensitiveKind, typedOpenly } from "./conceal
 import { focusedElement, is, lineage, shorten } from "./dom.js";
 import { fieldValue, focus, isEditable, kindOf } from "./fields.js";
 import { elementOf, liveElement, Refusal } from "./ids.js";
-import { settle } from "./settle.js";
+import { nextFrame, settle } from "./settle.js";
 import { standInFor } from "./surfaces.js";
 
 /** @type {{before: string, around: string, entered: Set<Element>} | undefined} */
@@ -175,4 +175,11 @@ function refuseValue(field, value, cause) {
   refreshConcealed();
   const shown = sensitiveKind(field) ? "" : `value=${JSON.stringify(shorten(conceal(value), 200))}`;
   throw new Refusal("bad_input", `the field doesn't hold the text that was typed: ${cause}.`, shown);
+}
+
+/** Tab passes the focus to a frame in another process by way of the browser. Until it arrives, no element has it. */
+export async function focusArrival() {
+  const end = performance.now() + 1000;
+  const isInTransit = () => document.activeElement === document.body && document.hasFocus();
+  while ((frames.length || window !== top) && isInTransit() && performance.now() < end) await nextFrame();
 }
