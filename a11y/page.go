@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -112,4 +113,31 @@ func framesOf(ctx context.Context, document *cdp.Document) func() map[int]*cdp.D
 		}
 		return frames
 	}
+}
+
+// Everywhere runs a script that returns a list in each document that may be read, and joins the lists.
+func Everywhere[T any](ctx context.Context, p *Page, function string) ([]T, error) {
+	var gather func(context.Context, *cdp.Document) ([]T, error)
+	gather = func(ctx context.Context, document *cdp.Document) ([]T, error) {
+		if err := p.doubt(ctx, document, true); err != nil {
+			return nil, err
+		}
+		found, err := look[[]T](ctx, p, document, function)
+		frames := framesOf(ctx, document)()
+		for _, id := range slices.Sorted(maps.Keys(frames)) {
+			// A frame that can't be read adds nothing.
+			_ = p.inFrame(ctx, frames, id, func(ctx context.Context, child *cdp.Document) error {
+				inner, err := gather(ctx, child)
+				found = append(found, inner...)
+				return err
+			})
+		}
+		return found, err
+	}
+	return onMain(ctx, p, func(main *cdp.Document) ([]T, error) { return gather(ctx, main) })
+}
+
+// StoredValues returns the values in a document's storage, so that they can be hidden.
+func (p *Page) StoredValues(ctx context.Context, document *cdp.Document) ([]string, error) {
+	return look[[]string](ctx, p, document, "storedValues")
 }

@@ -128,12 +128,15 @@ func (c *call) events(ctx context.Context, tab *touchedTab) (lines []string) {
 
 // remarks returns a line for each remark from a document that may be read, with repeats folded.
 func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remarks []cdp.Remark) (lines []string) {
-	counts := map[string]int{}
+	if len(remarks) == 0 {
+		return nil
+	}
+	counts, hide := map[string]int{}, tab.Hider(ctx)
 	for _, remark := range remarks {
 		if !tab.MayHear(ctx, remark) {
 			continue
 		}
-		text := strings.Join(strings.Fields(c.visit.Redactor().Log(remark.Text)), " ")
+		text := strings.Join(strings.Fields(c.visit.Redactor().Log(hide(remark.Text))), " ")
 		if len(text) > longestRemark {
 			text = strings.ToValidUTF8(text[:longestRemark], "") + "…"
 		}

@@ -70,12 +70,16 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 			case <-ctx.Done():
 			}
 		}
-		c := &call{session: s, visit: s.caller.Visit(), filled: map[cdp.Element]string{}}
+		c := s.newCall()
 		defer c.visit.End()
 		result := c.result(c.run(ctx, name, arguments))
 		s.log.Debug().Str("tool", name).Dur("ms", time.Since(started)).Str("failure", string(result.Code)).Msg("call")
 		return result
 	}
+}
+
+func (s *Session) newCall() *call {
+	return &call{session: s, visit: s.caller.Visit(), filled: map[cdp.Element]string{}}
 }
 
 // leave lets the next call in a lane go, but not past one that is still ahead of a cancelled call.

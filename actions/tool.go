@@ -86,7 +86,7 @@ func Tools() []*Tool {
 		allTools = []*Tool{
 			navigateTool(), treeTool(), readTool(), findTool(), textTool(), outlineTool(), screenshotTool(),
 			clickTool(), typeTool(), selectTool(), pressTool(), hoverTool(), scrollTool(), dragTool(), uploadTool(), dialogTool(),
-			waitTool(), stepsTool(), tabsTool(),
+			waitTool(), stepsTool(), tabsTool(), consoleTool(), networkTool(), diagnoseTool(), emulateTool(), traceTool(), evaluateTool(),
 		}
 	})
 	return allTools

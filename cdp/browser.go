@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/chromedp/cdproto/browser"
+	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"github.com/rs/zerolog"
@@ -30,7 +31,9 @@ type Options struct {
 	Headed bool
 	Sites  []Site
 	// Scripts holds more page/*.js modules for the isolated world.
-	Scripts fs.FS
+	Scripts []fs.FS
+	// Isolates gives each new tab an empty browser context of its own.
+	Isolates bool
 	// SecretsFor returns the values that a document from this URL may show, and that must be concealed there.
 	SecretsFor func(url string) []string
 	// KeepDownload moves a finished download to its place, and returns that.
@@ -50,6 +53,7 @@ type Browser struct {
 	script        *script
 	root          *session
 	handlers      handlers
+	userAgent     string
 	isMac         bool
 	lastMessageID atomic.Int64
 	outbox        outbox
@@ -89,7 +93,8 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 		return nil, err
 	}
 	for _, register := range []func(handlers){
-		handleTargets, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleErrors, handleIntercepted,
+		handleTargets, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleIntercepted,
+		handleConsole, observeNetwork, handleStyleSheets, handleTracing,
 	} {
 		register(b.handlers)
 	}
@@ -110,7 +115,7 @@ func (b *Browser) greet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.Product, b.isMac = version.Product, strings.Contains(version.UserAgent, "Macintosh")
+	b.Product, b.userAgent, b.isMac = version.Product, version.UserAgent, strings.Contains(version.UserAgent, "Macintosh")
 	b.routeDownloads()
 	if b.IsThrowaway() {
 		b.watchPopups(1)
@@ -187,9 +192,17 @@ func (b *Browser) OpenTab(ctx context.Context, warden Warden) (*Tab, error) {
 	b.opening++
 	b.mu.Unlock()
 	var err error
-	if id == "" {
+	var isolated target.CreateBrowserContextResult
+	if b.options.Isolates {
+		id = ""
+		isolated, err = call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
+		if err == nil {
+			post(b.root, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: isolated.BrowserContextID})
+		}
+	}
+	if id == "" && err == nil {
 		var created target.CreateTargetResult
-		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: BlankURL, Background: new(!b.IsThrowaway())})
+		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: BlankURL, Background: new(!b.IsThrowaway()), BrowserContextID: isolated.BrowserContextID})
 		id = created.TargetID
 	}
 	b.mu.Lock()
@@ -198,19 +211,20 @@ func (b *Browser) OpenTab(ctx context.Context, warden Warden) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.attach(ctx, id, warden, true)
+	return b.attach(ctx, id, warden, true, isolated.BrowserContextID)
 }
 
 // AttachTab starts driving a tab that was already open.
 func (b *Browser) AttachTab(ctx context.Context, id string, warden Warden) (*Tab, error) {
-	return b.attach(ctx, target.ID(id), warden, false)
+	return b.attach(ctx, target.ID(id), warden, false, "")
 }
 
-func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool) (*Tab, error) {
+func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool, isolated protocol.BrowserContextID) (*Tab, error) {
 	b.mu.Lock()
 	tab := b.tabs[id]
 	if tab == nil {
 		tab = b.newTab(id, warden, isBlank)
+		tab.context = isolated
 	}
 	b.mu.Unlock()
 	return tab, tab.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return tab.isReady, tab.ended })

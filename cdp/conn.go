@@ -37,32 +37,41 @@ type session struct {
 	// channel names this session's isolated world and timer hook.
 	channel  string
 	isWorker bool
-	// workerURL is the script of a worker.
-	workerURL string
+	// workerURL is the script of a worker, and workerKind its type of target.
+	workerURL, workerKind string
 
 	// Guarded by browser.mu.
-	contexts map[int64]pageContext
+	logCount    int
+	styleSheets map[protocol.StyleSheetID]Place
+	contexts    map[int64]pageContext
 	// hasFrames and hasChildren say that its frame tree has been read, and its child sessions attached.
 	hasFrames, hasChildren bool
 	isStuck                bool
 }
 
 // handlers run on the reader's goroutine with browser.mu held, so they must never wait for a reply.
-type handlers map[string]func(*session, jsonv2.Value)
+type handlers map[string]interface{ deliver(*session, jsonv2.Value) }
 
-func on[E any](table handlers, event protocol.Event[E], handle func(*session, *E)) {
-	earlier := table[event.Method]
-	table[event.Method] = func(s *session, params jsonv2.Value) {
-		if earlier != nil {
-			earlier(s, params)
-		}
-		var decoded E
-		if err := decode(params, &decoded); err != nil {
-			s.browser.log.Debug().Err(err).Str("event", event.Method).Msg("unreadable event")
-			return
-		}
+// route is the handlers of one event, which is decoded once for all of them.
+type route[E any] []func(*session, *E)
+
+func (r route[E]) deliver(s *session, params jsonv2.Value) {
+	var decoded E
+	if err := decode(params, &decoded); err != nil {
+		s.browser.log.Debug().Err(err).Type("event", decoded).Msg("unreadable event")
+		return
+	}
+	for _, handle := range r {
 		handle(s, &decoded)
 	}
+}
+
+func on[E any](table handlers, event protocol.Event[E], handle func(*session, *E)) {
+	var earlier route[E]
+	if known := table[event.Method]; known != nil {
+		earlier = known.(route[E])
+	}
+	table[event.Method] = append(earlier, handle)
 }
 
 func decode(data []byte, into any) error {
@@ -133,7 +142,7 @@ func (b *Browser) dispatch(message *cdproto.Message) {
 	s := b.sessions[message.SessionID]
 	if message.ID == 0 {
 		if handle := b.handlers[string(message.Method)]; handle != nil && s != nil {
-			handle(s, message.Params)
+			handle.deliver(s, message.Params)
 		}
 		return
 	}

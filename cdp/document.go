@@ -164,9 +164,9 @@ func (d *Document) open(ctx context.Context) (runtime.RemoteObjectID, error) {
 	return d.dispatcher, nil
 }
 
-// evaluateInPage evaluates an expression in the page's own world.
-func (d *Document) evaluateInPage(ctx context.Context, expression string) (runtime.RemoteObjectID, error) {
-	id := locked(d.session.browser, func() string {
+// pageContext returns the id of the page's own world, or "" if it has none.
+func (d *Document) pageContext() string {
+	return locked(d.session.browser, func() string {
 		for _, known := range d.session.contexts {
 			if known.frame == d.frame {
 				return known.unique
@@ -174,6 +174,11 @@ func (d *Document) evaluateInPage(ctx context.Context, expression string) (runti
 		}
 		return ""
 	})
+}
+
+// evaluateInPage evaluates an expression in the page's own world.
+func (d *Document) evaluateInPage(ctx context.Context, expression string) (runtime.RemoteObjectID, error) {
+	id := d.pageContext()
 	if id == "" {
 		return "", nil
 	}

@@ -38,12 +38,15 @@ type documentResponse struct {
 type recentResponses []documentResponse
 
 func (r *recentResponses) add(loader protocol.LoaderID, response *network.Response) {
-	noted := documentResponse{loader: loader, status: response.Status}
+	*r = append((*r)[max(0, len(*r)-1000):], documentResponse{loader, serverAddress(response), response.Status})
+}
+
+func serverAddress(response *network.Response) (address netip.Addr) {
 	// Chrome doesn't say when it used a proxy, but then it reports the proxy's port and not the URL's.
 	if site, err := origin.Of(response.URL); err == nil && int64(site.Port) == response.RemotePort {
-		noted.address, _ = netip.ParseAddr(strings.Trim(response.RemoteIPAddress, "[]"))
+		address, _ = netip.ParseAddr(strings.Trim(response.RemoteIPAddress, "[]"))
 	}
-	*r = append((*r)[max(0, len(*r)-1000):], noted)
+	return address
 }
 
 func (r *recentResponses) find(loader protocol.LoaderID) documentResponse {
@@ -170,6 +173,12 @@ func (s *session) commit(frame *protocol.Frame) *Document {
 		document.url = BlankURL
 	}
 	t.documents[frame.ID] = document
+	if t.isMain(frame.ID) && document.url != BlankURL {
+		t.observer.Navigated(t.remark(frame.ID, ""))
+	}
+	if t.trace != nil {
+		t.trace.seen = append(t.trace.seen, document)
+	}
 	t.notify()
 	return document
 }

@@ -123,6 +123,16 @@ func (t *Tab) Current() *Document {
 	return locked(t.browser, t.main)
 }
 
+// Sources returns where each of the tab's documents came from.
+func (t *Tab) Sources() []Source {
+	return locked(t.browser, func() (sources []Source) {
+		for _, document := range t.documents {
+			sources = append(sources, document.source())
+		}
+		return sources
+	})
+}
+
 func (t *Tab) stopLoading() {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()

@@ -25,10 +25,10 @@ type script struct {
 }
 
 // joinModules joins the page/*.js files of this package and of others, each after those it imports.
-func joinModules(others fs.FS) (*script, error) {
+func joinModules(others []fs.FS) (*script, error) {
 	sources := map[string]string{}
 	var names []string
-	for _, files := range []fs.FS{ownScripts, others} {
+	for _, files := range append([]fs.FS{ownScripts}, others...) {
 		paths, err := fs.Glob(files, "page/*.js")
 		if err != nil {
 			return nil, err
@@ -37,6 +37,9 @@ func joinModules(others fs.FS) (*script, error) {
 			source, err := fs.ReadFile(files, file)
 			if err != nil {
 				return nil, err
+			}
+			if _, isTaken := sources[path.Base(file)]; isTaken {
+				return nil, fmt.Errorf("two page modules are named %s", path.Base(file))
 			}
 			sources[path.Base(file)] = string(source)
 			names = append(names, path.Base(file))

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -34,13 +35,16 @@ type Warden interface {
 	MayRead(Source) error
 	// Adopt hears of a tab that one of the warden's tabs opened.
 	Adopt(*Tab)
+	// Observer returns who is to hear what a tab does.
+	Observer(tabID string) Observer
 }
 
 // Tab is a page that we are attached to.
 type Tab struct {
-	browser *Browser
-	id      target.ID
-	warden  Warden
+	browser  *Browser
+	id       target.ID
+	warden   Warden
+	observer Observer
 	// isOurs says that we opened it, so that none of a person's work is in it.
 	isOurs bool
 
@@ -51,6 +55,10 @@ type Tab struct {
 	isReady    bool
 	hasCrashed bool
 	ended      error
+	// context is the empty browser context that the tab has to itself, if it has one.
+	context   protocol.BrowserContextID
+	emulation Emulation
+	trace     *trace
 	// opener is where the page came from that opened this one, which a blank popup inherits.
 	opener      *Source
 	documents   map[protocol.FrameID]*Document
@@ -70,7 +78,7 @@ func handleTargets(table handlers) {
 	on(table, target.AttachedToTarget, func(parent *session, event *target.EventAttachedToTarget) {
 		if parent.tab != nil {
 			child := parent.tab.newSession(event.SessionID)
-			child.isWorker, child.workerURL = event.TargetInfo.Type != "iframe", event.TargetInfo.URL
+			child.isWorker, child.workerURL, child.workerKind = event.TargetInfo.Type != "iframe", event.TargetInfo.URL, event.TargetInfo.Type
 			if info := event.TargetInfo; !child.isWorker && !event.WaitingForDebugger {
 				// It can be judged by this at once, even if it never answers.
 				if document := child.commit(&protocol.Frame{ID: protocol.FrameID(info.TargetID), ParentID: info.ParentFrameID, URL: info.URL}); document != nil {
@@ -99,7 +107,7 @@ func handleTargets(table handlers) {
 }
 
 func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
-	tab := &Tab{browser: b, id: id, warden: warden, isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
+	tab := &Tab{browser: b, id: id, warden: warden, observer: warden.Observer(string(id)), isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
 	b.tabs[id] = tab
 	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
 	postThen(b.root, target.AttachToTarget, params, func(attached target.AttachToTargetResult, err error) {
@@ -128,6 +136,9 @@ func (s *session) prepare(isEmpty bool) {
 	b, tab := s.browser, s.tab
 	post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(10 << 20)), MaxPostDataSize: new(int64(4096))})
 	defer post(s, runtime.RunIfWaitingForDebugger, none)
+	if tab.emulation != (Emulation{}) {
+		s.emulate()
+	}
 	// Frames that are there already are attached to once their parents are known.
 	if isEmpty || s.isWorker || tab.opener != nil {
 		s.attachChildren()
@@ -144,13 +155,14 @@ func (s *session) prepare(isEmpty bool) {
 		post(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 		// A prerendered page would arrive without passing the gate.
 		post(s, page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false})
-		if b.IsThrowaway() && !b.options.Headed {
-			post(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1})
-		}
+		tab.emulateScreen()
 	}
 	s.readFrameTree(!isEmpty)
 	post(s, runtime.Enable, none)
 	post(s, accessibility.Enable, none)
+	post(s, log.Enable, none)
+	post(s, protocol.Command[protocol.Empty, protocol.Empty]{Method: "Audits.enable"}, none)
+	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: signalFunction, ExecutionContextName: s.channel})
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: b.script.forWorld(s.channel), WorldName: s.channel, IncludeCommandLineAPI: new(true),
 	})
@@ -161,7 +173,7 @@ func (s *session) prepare(isEmpty bool) {
 
 // attachChildren asks for a session on each worker, and on each frame in another process.
 func (s *session) attachChildren() {
-	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}}}
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}, {Type: "service_worker"}}}
 	postThen(s, target.SetAutoAttach, params, func(protocol.Empty, error) {
 		s.hasChildren = true
 		s.noteIfReady()
@@ -278,6 +290,9 @@ func (t *Tab) Ended() error {
 func (t *Tab) Close(ctx context.Context) error {
 	if _, err := call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil {
 		return err
+	}
+	if isolated := locked(t.browser, func() protocol.BrowserContextID { return t.context }); isolated != "" {
+		post(t.browser.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: isolated})
 	}
 	return t.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return t.ended != nil, nil })
 }

@@ -1,7 +1,6 @@
 package cdp
 
 import (
-	"fmt"
 	"hash/maphash"
 	"maps"
 	"regexp"
@@ -96,12 +95,12 @@ func handleRequests(table handlers) {
 		s.tab.requestEnded(event.RequestID)
 	})
 	// What a page sends on a socket is usually answered there.
-	on(table, network.WebSocketFrameSent, func(s *session, event *network.EventWebSocketFrameSent) {
+	on(table, socketFrameSent, func(s *session, event *socketFrame) {
 		if a := s.tab.action; a != nil && !a.answered[event.RequestID] {
 			a.promise(string(event.RequestID))
 		}
 	})
-	on(table, network.WebSocketFrameReceived, func(s *session, event *network.EventWebSocketFrameReceived) {
+	on(table, socketFrameReceived, func(s *session, event *socketFrame) {
 		if a := s.tab.action; a != nil && a.fulfil(string(event.RequestID)) {
 			a.answered[event.RequestID] = true
 		}
@@ -156,6 +155,10 @@ func (s *session) requestStarted(event *network.EventRequestWillBeSent) {
 			return
 		}
 	default:
+		return
+	}
+	if s.workerKind == "service_worker" {
+		// It works for other tabs too, and a request of ours that it serves is tracked as ours.
 		return
 	}
 	isDocument := event.Type == network.ResourceTypeDocument
@@ -216,10 +219,7 @@ func (s *session) responseArrived(event *network.EventResponseReceived) {
 	if response.Status >= 400 {
 		r.failed(strconv.FormatInt(response.Status, 10))
 	}
-	headers := map[string]string{}
-	for name, value := range response.Headers {
-		headers[strings.ToLower(name)] = fmt.Sprint(value)
-	}
+	headers := headersOf(response.Headers)
 	if length, err := strconv.ParseInt(headers["content-length"], 10, 64); err == nil && headers["content-encoding"] == "" {
 		r.expected = length
 	}
@@ -261,13 +261,12 @@ func (r *request) dataArrived(length int64) {
 
 // remark credits words about a request to whoever made it. A frame's own address is that frame's business.
 func (r *request) remark(text string) Remark {
-	switch {
-	case r.isDocument:
-		return Remark{Source: Source{URL: r.url}, Text: text}
-	case r.session.isWorker:
-		return Remark{Source: Source{URL: r.session.workerURL}, Text: text}
+	author := r.session.author(r.frame)
+	if r.isDocument {
+		author = Remark{Source: Source{URL: r.url}}
 	}
-	return r.session.tab.remark(r.frame, text)
+	author.Text = text
+	return author
 }
 
 func (r *request) failed(reason string) {

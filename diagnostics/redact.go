@@ -1,4 +1,3 @@
-// Package diagnostics takes credentials out of what pages and their traffic say.
 package diagnostics
 
 import (
@@ -179,5 +178,8 @@ func (r *Redactor) isHiddenValue(value string, nesting int) bool {
 var userInfo = regexp.MustCompile(`://[^\s/?#"]+@`)
 
 func hideUserInfo(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
 	return userInfo.ReplaceAllString(text, "://"+Hidden+"@")
 }

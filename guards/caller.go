@@ -26,8 +26,11 @@ type Caller struct {
 	current  *tabEntry
 	// refusedAddresses holds where the origins are that were refused for that, as a tab doesn't say when we attach again.
 	refusedAddresses map[origin.Origin]netip.Addr
-	// sensitive holds the documents that were refused for their fields.
-	sensitive []*cdp.Document
+	// examined holds the latest documents whose fields were looked at, and sensitive those that were refused for them.
+	examined, sensitive []*cdp.Document
+	recorders           map[string]*diagnostics.Recorder
+	// secretOrigins are where a named secret has been typed.
+	secretOrigins map[origin.Origin]bool
 	// fieldValues are the values that password, card and code fields have had, and redactor hides them.
 	fieldValues []string
 	redactor    *diagnostics.Redactor
@@ -50,6 +53,7 @@ func (g *Guard) NewCaller() *Caller {
 	return &Caller{
 		guard: g, refs: a11y.NewRefs(), redactor: g.redactor,
 		history: History{Loopback: map[origin.Origin]bool{}}, refusedAddresses: map[origin.Origin]netip.Addr{},
+		recorders: map[string]*diagnostics.Recorder{}, secretOrigins: map[origin.Origin]bool{},
 	}
 }
 

@@ -91,6 +91,9 @@ func (c *Caller) noteSensitive(document *cdp.Document, isSensitive bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sensitive = slices.DeleteFunc(c.sensitive, func(other *cdp.Document) bool { return other == document })
+	if !slices.Contains(c.examined, document) {
+		c.examined = append(c.examined[max(0, len(c.examined)-mostRemembered):], document)
+	}
 	if isSensitive {
 		c.sensitive = append(c.sensitive[max(0, len(c.sensitive)-mostRemembered):], document)
 	}
@@ -100,6 +103,12 @@ func (c *Caller) isSensitive(document *cdp.Document) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Contains(c.sensitive, document)
+}
+
+func (c *Caller) isCleared(document *cdp.Document) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Contains(c.examined, document) && !slices.Contains(c.sensitive, document)
 }
 
 // mayHear judges words by what is known of their source, without asking the page.

@@ -24,6 +24,10 @@ const (
 	Upload   Verb = "upload"
 	Answer   Verb = "answer to a dialog"
 	Navigate Verb = "navigation"
+	Watch    Verb = "wait"
+	Emulate  Verb = "emulation"
+	Trace    Verb = "trace"
+	Evaluate Verb = "script"
 	CloseTab Verb = "closing of a tab"
 	RaiseTab Verb = "raising of a tab"
 )
@@ -49,8 +53,8 @@ type Change struct {
 
 // Authorize says why a change may not be made, if it may not. Apply asks this itself.
 func (h *Handle) Authorize(change Change) error {
-	// The caller's own tab holds none of the person's work, so it may leave or close it freely.
-	isFree := h.entry.isOwn && (change.Verb == CloseTab || change.Verb == Navigate)
+	// The caller's own tab holds none of the person's work, so it may leave, reshape or close it freely.
+	isFree := h.entry.isOwn && (change.Verb == CloseTab || change.Verb == Navigate || change.Verb == Emulate)
 	if change.Verb == Navigate && change.URL != "" && change.URL != cdp.BlankURL {
 		if err := h.visit.MayOpen(change.URL); err != nil {
 			return err
@@ -75,6 +79,9 @@ func (h *Handle) Authorize(change Change) error {
 		if err != nil {
 			return err
 		}
+		if change.Verb == Evaluate && h.visit.hasTypedSecret(h.tab) {
+			return fault.New(fault.Denied, "a named secret was typed on an origin that this tab shows, and script could read it.")
+		}
 		return h.visit.guard.policy.Authorize(change, Pin{}, access)
 	}
 	for _, pin := range change.Pins {
@@ -91,7 +98,7 @@ func (h *Handle) Authorize(change Change) error {
 
 // Authorize decides on a change to a document with the given access.
 func (p *Policy) Authorize(change Change, pin Pin, access Access) error {
-	if change.Verb == Scroll {
+	if change.Verb == Scroll || change.Verb == Watch {
 		return nil
 	}
 	if !access.MayAct {
@@ -106,6 +113,9 @@ func (p *Policy) Authorize(change Change, pin Pin, access Access) error {
 		if staysInPage := to.Scheme == "javascript" || to.Scheme == "about" || (pin.Downloads && to.Scheme == "data"); !to.IsWeb() && !staysInPage {
 			return fault.New(fault.Denied, "the link leads to a %.30s address, and only http and https are opened.", to)
 		}
+	}
+	if change.Verb == Evaluate && !p.Throwaway {
+		return fault.New(fault.NeedsApproval, "script can read anything on a page, so in a person's browser it always needs their approval, and nobody is there to ask. Use the other tools, or a throwaway browser.")
 	}
 	needsCard := access.Approve == config.ApproveEvery || (access.Approve == config.ApproveConsequential && !change.isOrdinary(pin, access.Origin))
 	if needsCard && change.Verb != Hover {
@@ -174,4 +184,14 @@ func (p Pin) isOrdinaryToClick(site origin.Origin) bool {
 		return to == site && (p.Role != "button" || p.Discloses)
 	}
 	return p.Editable || p.Discloses || slices.Contains(selectionRoles, p.Role)
+}
+
+func (c *Caller) hasTypedSecret(tab *cdp.Tab) bool {
+	sources := tab.Sources()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(sources, func(source cdp.Source) bool {
+		site, _ := origin.Of(source.URL)
+		return c.secretOrigins[site]
+	})
 }

@@ -1,8 +1,10 @@
 package guards
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -26,11 +28,15 @@ type Capability string
 
 // The capabilities that tools have.
 const (
-	Page       Capability = "page"
-	Snapshot   Capability = "snapshot"
-	Actions    Capability = "actions"
-	Navigation Capability = "navigation"
-	Tabs       Capability = "tabs"
+	Page        Capability = "page"
+	Snapshot    Capability = "snapshot"
+	Actions     Capability = "actions"
+	Navigation  Capability = "navigation"
+	Tabs        Capability = "tabs"
+	Diagnostics Capability = "diagnostics"
+	Emulation   Capability = "emulate"
+	Tracing     Capability = "trace"
+	Evaluation  Capability = "evaluate"
 )
 
 // Guard holds the browser, and lets callers at it only as the policy allows.
@@ -38,6 +44,7 @@ type Guard struct {
 	redactor  *diagnostics.Redactor
 	config    *config.Config
 	policy    Policy
+	isolates  bool
 	workspace workspace.Workspace
 	log       zerolog.Logger
 
@@ -76,10 +83,22 @@ func New(settings *config.Config, log zerolog.Logger) *Guard {
 	return g
 }
 
+// NewIsolated returns a guard that gives each tab an empty context of its own. That holds nothing of a
+// person's, so it counts as a throwaway browser even when the browser is theirs.
+func NewIsolated(settings *config.Config, log zerolog.Logger) *Guard {
+	g := New(settings, log)
+	g.isolates, g.policy.Throwaway = true, true
+	return g
+}
+
 // Allows says why the tools of a capability may not be used, if they may not.
 func (g *Guard) Allows(capability Capability) error {
 	on := g.config.Capabilities
-	if map[Capability]bool{Page: on.Page, Snapshot: on.Snapshot, Actions: on.Actions, Navigation: on.Navigation, Tabs: on.Tabs}[capability] {
+	isOn := map[Capability]bool{
+		Page: on.Page, Snapshot: on.Snapshot, Actions: on.Actions, Navigation: on.Navigation, Tabs: on.Tabs,
+		Diagnostics: on.Diagnostics, Emulation: *cmp.Or(on.Emulate, &g.policy.Throwaway), Tracing: on.Trace, Evaluation: on.Evaluate,
+	}
+	if isOn[capability] {
 		return nil
 	}
 	return fault.New(fault.Denied, "the %s capability is off. The person can set %[1]s = true under [capabilities] in the config.", capability)
@@ -154,7 +173,7 @@ func (g *Guard) connect(ctx context.Context) (*cdp.Browser, error) {
 	wanted := g.config.Browser
 	g.browser, err = cdp.Connect(ctx, cdp.Options{
 		Attach: wanted.Attach, Path: wanted.Path, Args: wanted.Args, Headed: wanted.Headed, Sites: sites,
-		Scripts: a11y.Scripts, SecretsFor: g.secretsFor, KeepDownload: g.workspace.KeepDownload, Log: g.log,
+		Scripts: []fs.FS{a11y.Scripts, diagnostics.Scripts}, Isolates: g.isolates, SecretsFor: g.secretsFor, KeepDownload: g.workspace.KeepDownload, Log: g.log,
 	})
 	if err == nil {
 		g.log.Info().Str("browser", g.browser.Product).Bool("throwaway", g.policy.Throwaway).Msg("connected")

@@ -3,6 +3,7 @@ package guards
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
@@ -85,7 +86,11 @@ func (h *Handle) Secret(name string, pin Pin) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return h.visit.guard.secret(name, access.Origin)
+	value, err := h.visit.guard.secret(name, access.Origin)
+	h.visit.mu.Lock()
+	defer h.visit.mu.Unlock()
+	h.visit.secretOrigins[access.Origin] = h.visit.secretOrigins[access.Origin] || err == nil
+	return value, err
 }
 
 // Uploads returns the real paths of files, if they may go to the pinned element's page.
@@ -116,7 +121,10 @@ func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action)
 	if change.Verb == Type && !change.IsSecret {
 		h.visit.noteTyped(change.Text, change.Pins[0].Sensitive != "")
 	}
-	action := h.tab.Begin(change.Verb != Navigate)
+	if change.Verb == Navigate {
+		h.learnValuesBeforeLeaving(ctx)
+	}
+	action := h.tab.Begin(!slices.Contains([]Verb{Navigate, Watch, Emulate, Trace}, change.Verb))
 	for _, pin := range change.Pins {
 		if pin.Downloads && change.Verb == Click {
 			action.ExpectDownload()

@@ -116,6 +116,7 @@ func (v *Visit) forget(entry *tabEntry) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.tabs = slices.DeleteFunc(v.tabs, func(other *tabEntry) bool { return other == entry })
+	delete(v.recorders, entry.id)
 	if v.current == entry {
 		v.current = nil
 	}

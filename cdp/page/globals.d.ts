@@ -8,3 +8,6 @@ declare const getAccessibleName: unknown;
 interface HTMLElement {
   editContext?: { text: string } | null;
 }
+
+/** Sends text to the Go side's observer. Only the isolated world has it. */
+declare function signal(payload: string): void;

@@ -49,3 +49,8 @@ export function elementOf(id) {
   if (element) return element;
   throw new Refusal("stale", "the element was removed or replaced. Look again and use the new ref.");
 }
+
+/** @param {number[]} ids */
+export function elementsOf(ids) {
+  return ids.map(elementOf);
+}

@@ -6,6 +6,7 @@ import {
   ACTION_PATIENCE,
   awaitsFrame,
   awaitsTimer,
+  lateWorkDue,
   listenForTimers,
   runsOwnLoop,
   startTimers,
@@ -249,4 +250,19 @@ export function nextMutation(limit) {
     const timeout = setTimeout(done, limit);
     mutationListeners.push(done);
   });
+}
+
+/**
+ * Resolves once the load event has fired and the load's late timers have run, or when the time is up.
+ * @param {number} limit ms
+ */
+export async function afterLoad(limit) {
+  const after = (/** @type {number} */ delay) => new Promise((resolve) => setTimeout(resolve, delay));
+  const loaded = new Promise((resolve) =>
+    document.readyState === "complete" ? resolve(undefined) : addEventListener("load", resolve),
+  );
+  await Promise.race([after(limit), Promise.all([loaded, after(lateWorkDue - performance.now() + 1)])]);
+  // A paint is reported once it has been shown, which is a frame later.
+  await nextFrame();
+  await nextFrame();
 }

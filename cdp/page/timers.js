@@ -12,6 +12,7 @@ export const ACTION_PATIENCE = { timer: 1500, chain: 1000 };
 /** @type {Patience} */
 const LOAD_PATIENCE = { timer: 600, chain: 200 };
 const LONGEST_MENTIONED = 10_000;
+const LONGEST_LATE = 3000;
 const LONGEST_WATCH = 45_000;
 const MOST_SIGNATURES = 500;
 
@@ -26,6 +27,8 @@ const chainStarts = new Map();
 const ownLoops = new Map();
 /** @type {Set<string>} Chains that have outlasted an action before, such as a dialog's focus check. */
 const endless = new Set();
+/** When the last timer is due that the load set and settling didn't wait for. */
+export let lateWorkDue = 0;
 let abandonedChain = false;
 /** @type {Event | undefined} */
 let lastInput;
@@ -126,7 +129,9 @@ export function startTimers(keepsEarlier) {
 
 /** Stops following. Whatever is still set counts as the page's own from now on. */
 export function stopTimers() {
-  for (const [id, { signature, delay }] of timers) {
+  for (const [id, { signature, delay, due }] of timers) {
+    if (patience === LOAD_PATIENCE && delay <= LONGEST_LATE && signature.startsWith("setTimeout"))
+      lateWorkDue = Math.max(lateWorkDue, due);
     noteOwnLoop(signature, delay);
     dropTimer(id);
   }

@@ -32,10 +32,7 @@ func callCommand(flags *settingFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log := newLog(settings)
-			if log.GetLevel() == zerolog.InfoLevel {
-				log = log.Level(zerolog.WarnLevel)
-			}
+			log := newLog(settings, zerolog.WarnLevel)
 			guard := guards.New(settings, log)
 			defer guard.Close()
 			return printResult(actions.NewSession(guard, log).Queue(words[0], arguments)(command.Context()))

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 
+	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"github.com/tabwarden/tabwarden/actions"
@@ -21,7 +22,7 @@ func mcpCommand(flags *settingFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log := newLog(settings)
+			log := newLog(settings, zerolog.InfoLevel)
 			guard := guards.New(settings, log)
 			defer guard.Close()
 			if err := mcp.ServeStdio(command.Context(), actions.NewSession(guard, log), version(), os.Stdin, os.Stdout, log); err != nil {

@@ -63,7 +63,8 @@ func (f *settingFlags) load(command *cobra.Command) (*config.Config, error) {
 	return settings, nil
 }
 
-func newLog(settings *config.Config) zerolog.Logger {
-	level := map[string]zerolog.Level{"quiet": zerolog.ErrorLevel, "normal": zerolog.InfoLevel, "verbose": zerolog.DebugLevel}[settings.Log.Level]
+// newLog returns the log. normal is the level that is usual for the command.
+func newLog(settings *config.Config, normal zerolog.Level) zerolog.Logger {
+	level := map[string]zerolog.Level{"quiet": zerolog.ErrorLevel, "normal": normal, "verbose": zerolog.DebugLevel}[settings.Log.Level]
 	return zerolog.New(zerolog.ConsoleWriter{Out: os.Stderr, NoColor: true, TimeFormat: time.TimeOnly}).Level(level).With().Timestamp().Logger()
 }

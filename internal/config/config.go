@@ -20,6 +20,7 @@ type Config struct {
 	Guard        Guard             `toml:"guard"`
 	Capabilities Capabilities      `toml:"capabilities"`
 	Workspace    Workspace         `toml:"workspace"`
+	Budget       Budget            `toml:"budget"`
 	Server       Server            `toml:"server"`
 	Log          Log               `toml:"log"`
 	Secrets      map[string]Secret `toml:"secrets"`
@@ -95,6 +96,17 @@ type Capabilities struct {
 // Workspace is the only folder that uploads and downloads touch.
 type Workspace struct {
 	Root string `toml:"root"`
+}
+
+// Budget holds limits that a page may not pass. Zero is no limit.
+type Budget struct {
+	TTFB       float64 `toml:"ttfb_ms"`
+	FCP        float64 `toml:"fcp_ms"`
+	LCP        float64 `toml:"lcp_ms"`
+	CLS        float64 `toml:"cls"`
+	INP        float64 `toml:"inp_ms"`
+	Requests   int     `toml:"requests"`
+	TransferKB int     `toml:"transfer_kb"`
 }
 
 // Server is tabwarden's own address, which no page tool may open.

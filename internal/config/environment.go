@@ -43,6 +43,9 @@ func typedLike(text string, wanted reflect.Type) any {
 	if number, err := strconv.ParseInt(text, 10, 64); err == nil && wanted.Kind() == reflect.Int {
 		return number
 	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil && wanted.Kind() == reflect.Float64 {
+		return number
+	}
 	if flag, err := strconv.ParseBool(text); err == nil {
 		return flag
 	}

@@ -28,7 +28,7 @@ func (c *Config) checkMeaning() *problem {
 			return problemAt(path, "browser.args: a throwaway browser can't take %q. Start that Chrome yourself and use --attach.", flag)
 		}
 	}
-	if c.Server.Port < 0 || c.Server.Port > 65535 {
+	if c.Server.Port > 65535 {
 		return problemAt(keyPath{"server", "port"}, "server.port must be from 0 to 65535.")
 	}
 	if address, _ := netip.ParseAddr(c.Server.Host); !address.IsLoopback() && c.Server.Host != "localhost" && !c.Server.UnsafeBind {

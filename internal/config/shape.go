@@ -35,8 +35,12 @@ func checkShape(value any, wanted reflect.Type, enum string, path keyPath) *prob
 			return problemAt(path, "%s must be true or false, without quotes.", path)
 		}
 	case kind == reflect.Int:
-		if _, ok := value.(int64); !ok {
-			return problemAt(path, "%s must be a whole number, without quotes.", path)
+		if number, ok := value.(int64); !ok || number < 0 {
+			return problemAt(path, "%s must be a whole number from 0 up, without quotes.", path)
+		}
+	case kind == reflect.Float64:
+		if number := reflect.ValueOf(value); (!number.CanInt() && !number.CanFloat()) || !(number.Convert(wanted).Float() >= 0) {
+			return problemAt(path, "%s must be a number from 0 up, without quotes or a unit.", path)
 		}
 	case kind == reflect.Slice:
 		return checkList(reflect.ValueOf(value), wanted.Elem(), path)

@@ -31,6 +31,7 @@ var validArguments = map[string]args{
 	"select": {"target": "combobox", "values": []string{"x"}}, "press": {"keys": "Enter"}, "hover": {"target": "button"},
 	"scroll": {"direction": "down"}, "drag": {"target": "button", "to": "textbox"}, "upload": {"target": "button", "paths": []string{"x"}},
 	"dialog": {"accept": true}, "wait": {"text": "private"}, "steps": {"steps": []args{{"do": "get_text"}}}, "tabs": {"action": "select", "tab": "t1"},
+	"query_console": {}, "query_network": {}, "diagnose": {}, "emulate": {"offline": true, "tab": "t1"}, "trace": {}, "evaluate": {"script": "document.title"},
 }
 
 func TestEveryToolIsRefusedWithoutAGrant(t *testing.T) {
@@ -39,7 +40,7 @@ func TestEveryToolIsRefusedWithoutAGrant(t *testing.T) {
 	tab := chrome.openTab(s.page("/diary", "<title>Diary</title><p>private</p><button>Go</button><input>"), "Diary")
 	for name, config := range map[string]string{"no grants": "", "another origin": grant("https://elsewhere.example", actFreely)} {
 		t.Run(name, func(t *testing.T) {
-			a := chrome.agent(t, config)
+			a := chrome.agent(t, everyCapability+config)
 			for _, tool := range listTools(t, a) {
 				name := strings.TrimPrefix(tool.Name, "browser_")
 				arguments, isCovered := validArguments[name]

@@ -38,7 +38,7 @@ func listTools(t *testing.T, a *agent) []listedTool {
 
 func TestToolSchemas(t *testing.T) {
 	t.Parallel()
-	tools := listTools(t, start(t, setup{}))
+	tools := listTools(t, start(t, setup{config: everyCapability}))
 	got, _ := json.MarshalIndent(tools, "", "  ")
 	if *update {
 		must(t, os.WriteFile("testdata/tools.json", append(got, '\n'), 0o600))

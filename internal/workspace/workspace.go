@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -80,6 +81,20 @@ func (w Workspace) KeepDownload(file, suggestedName string) (string, error) {
 		return "", fmt.Errorf("the browser saved it as %q, which isn't on this machine", file)
 	}
 	defer source.Close()
+	path, err := w.keep(safeName(suggestedName), source)
+	if err == nil {
+		_ = source.Close()
+		_ = os.Remove(file)
+	}
+	return path, err
+}
+
+// Save writes a new file into the workspace, under a name that replaces no other file.
+func (w Workspace) Save(name string, content []byte) (string, error) {
+	return w.keep(name, bytes.NewReader(content))
+}
+
+func (w Workspace) keep(name string, content io.Reader) (string, error) {
 	folder := w.Root
 	if folder == "" {
 		folder = filepath.Join(w.Home, "downloads")
@@ -87,16 +102,14 @@ func (w Workspace) KeepDownload(file, suggestedName string) (string, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}
-	kept, err := createUnique(folder, safeName(suggestedName))
+	kept, err := createUnique(folder, name)
 	if err != nil {
 		return "", err
 	}
-	_, err = io.Copy(kept, source)
+	_, err = io.Copy(kept, content)
 	if err = errors.Join(err, kept.Close()); err != nil {
 		return "", errors.Join(err, os.Remove(kept.Name()))
 	}
-	_ = source.Close()
-	_ = os.Remove(file)
 	return filepath.Abs(kept.Name())
 }
 

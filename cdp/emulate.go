@@ -1,0 +1,156 @@
+package cdp
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/browser"
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp/device"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/suggest"
+)
+
+// Emulation is all that a tab pretends. The zero value is nothing.
+type Emulation struct {
+	Device                        string
+	Width, Height                 int64
+	ColorScheme, Locale, TimeZone string
+	Location                      *[2]float64
+	Network                       string
+	// CPUSlowdown is a factor.
+	CPUSlowdown float64
+	Offline     bool
+}
+
+// networks holds DevTools' presets: latency in ms, then download and upload in bytes a second.
+var networks = map[string][3]float64{"slow-3g": {2000, 50_000, 50_000}, "slow-4g": {562.5, 180_000, 84_375}, "fast-4g": {165, 1_012_500, 168_750}}
+
+// Networks lists the names of the network presets.
+func Networks() []string {
+	return slices.Sorted(maps.Keys(networks))
+}
+
+func deviceNamed(name string) (device.Info, error) {
+	var names []string
+	for known := device.Reset + 1; known <= device.MotoG4landscape; known++ {
+		if strings.EqualFold(known.String(), name) {
+			return known.Device(), nil
+		}
+		names = append(names, known.String())
+	}
+	if name == "" {
+		return device.Info{}, nil
+	}
+	hint := `Give one such as "Pixel 5", "iPhone 13" or "iPad Pro landscape".`
+	if suggest.Closest(name, names) != "" {
+		hint = suggest.Hint(name, names)
+	}
+	return device.Info{}, fault.New(fault.BadInput, "there is no device %.40q. %s", name, hint)
+}
+
+// Check says what is wrong with an emulation, as far as that can be known without a browser.
+func (e Emulation) Check() error {
+	if _, known := networks[e.Network]; !known && e.Network != "" {
+		return fault.New(fault.BadInput, "there is no network %.40q. %s", e.Network, suggest.Hint(e.Network, Networks()))
+	}
+	if e.CPUSlowdown != 0 && (e.CPUSlowdown < 1 || e.CPUSlowdown > 20) {
+		return fault.New(fault.BadInput, "the CPU slowdown must be from 1 to 20.")
+	}
+	_, err := deviceNamed(e.Device)
+	return err
+}
+
+// Emulation returns what the tab pretends now.
+func (t *Tab) Emulation() Emulation {
+	return locked(t.browser, func() Emulation { return t.emulation })
+}
+
+// Emulate replaces what the tab pretends.
+func (a *Action) Emulate(ctx context.Context, wanted Emulation) error {
+	t := a.tab
+	if err := wanted.Check(); err != nil {
+		return err
+	}
+	// Only Chrome knows which of these are valid, so they go first and alone.
+	_, err := call(ctx, a.session, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: wanted.TimeZone})
+	if err == nil && wanted.Locale != t.Emulation().Locale {
+		_, err = call(ctx, a.session, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: wanted.Locale})
+	}
+	if isProtocolError(err) {
+		post(a.session, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: t.Emulation().TimeZone})
+		return fault.New(fault.BadInput, "Chrome turned that down (%v). Give a time zone such as Europe/Berlin, and a locale such as de-DE.", err)
+	} else if err != nil {
+		return err
+	}
+	a.actIn(t.Current())
+	sessions := t.sessions()
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	t.emulation = wanted
+	for _, s := range sessions {
+		s.emulate()
+	}
+	t.emulateScreen()
+	if wanted.Location == nil {
+		post(a.session, emulation.ClearGeolocationOverride, none)
+		return nil
+	}
+	post(a.session, emulation.SetGeolocationOverride, emulation.SetGeolocationOverrideParams{Latitude: &wanted.Location[0], Longitude: &wanted.Location[1], Accuracy: new(10.0)})
+	// A person's permissions stay their own.
+	if a.browser.IsThrowaway() || t.context != "" {
+		post(a.browser.root, browser.SetPermission, browser.SetPermissionParams{
+			Permission: &browser.PermissionDescriptor{Name: "geolocation"}, Setting: browser.PermissionSettingGranted, BrowserContextID: t.context,
+		})
+	}
+	return nil
+}
+
+// emulate applies the part of the tab's emulation that each frame's and worker's session needs for itself.
+func (s *session) emulate() {
+	e := s.tab.emulation
+	speed, isThrottled := networks[e.Network]
+	if !isThrottled {
+		speed = [3]float64{0, -1, -1}
+	}
+	conditions := &network.Conditions{Latency: speed[0], DownloadThroughput: speed[1], UploadThroughput: speed[2], Offline: e.Offline}
+	post(s, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{conditions}})
+	post(s, network.OverrideNetworkState, network.OverrideNetworkStateParams{Offline: e.Offline, Latency: speed[0], DownloadThroughput: speed[1], UploadThroughput: speed[2]})
+	if s.isWorker {
+		return
+	}
+	info, _ := deviceNamed(e.Device)
+	if info.UserAgent == "" && e.Locale != "" {
+		info.UserAgent = s.browser.userAgent
+	}
+	post(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: info.UserAgent, AcceptLanguage: e.Locale})
+	post(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}})
+	post(s, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: max(1, e.CPUSlowdown)})
+	post(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: info.Touch})
+	if s != s.tab.session {
+		post(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: e.TimeZone})
+		post(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: e.Locale})
+	}
+}
+
+// emulateScreen sets the viewport: the emulation's, or in a window that nobody sees our standard one.
+func (t *Tab) emulateScreen() {
+	e := t.emulation
+	info, _ := deviceNamed(e.Device)
+	if isUnseen := t.context != "" || (t.browser.IsThrowaway() && !t.browser.options.Headed); isUnseen && info.Width == 0 {
+		info = device.Info{Width: viewportWidth, Height: viewportHeight, Scale: 1}
+	}
+	if width := cmp.Or(e.Width, info.Width); width != 0 {
+		post(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+			Width: width, Height: cmp.Or(e.Height, info.Height), DeviceScaleFactor: info.Scale, Mobile: info.Mobile,
+		})
+	} else {
+		post(t.session, emulation.ClearDeviceMetricsOverride, protocol.Empty{})
+	}
+}

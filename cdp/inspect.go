@@ -1,0 +1,166 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/io"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+func (t *Tab) sessions() []*session {
+	return locked(t.browser, func() (all []*session) {
+		for _, s := range t.browser.sessions {
+			if s.tab == t {
+				all = append(all, s)
+			}
+		}
+		return all
+	})
+}
+
+// ResponseBody returns what Chrome has kept of a response, which is nothing once the page has been left.
+func (t *Tab) ResponseBody(ctx context.Context, id string) (body []byte, isKept bool) {
+	for _, s := range t.sessions() {
+		if result, err := call(ctx, s, network.GetResponseBody, network.GetResponseBodyParams{RequestID: network.RequestID(id)}); err == nil {
+			return result.Body, true
+		}
+	}
+	return nil, false
+}
+
+// Load fetches a resource as DevTools does a source map, out of the page's sight.
+func (d *Document) Load(ctx context.Context, url string, limit int) ([]byte, Headers, error) {
+	loaded, err := ask(ctx, d, network.LoadNetworkResource, network.LoadNetworkResourceParams{
+		FrameID: d.frame, URL: url, Options: &network.LoadNetworkResourceOptions{IncludeCredentials: true},
+	})
+	if err != nil || !loaded.Resource.Success {
+		return nil, nil, errors.Join(err, fmt.Errorf("can't load %s", url))
+	}
+	content, err := d.session.readStream(ctx, loaded.Resource.Stream, limit)
+	return content, headersOf(loaded.Resource.Headers), err
+}
+
+func (s *session) readStream(ctx context.Context, stream io.StreamHandle, limit int) (content []byte, err error) {
+	defer post(s, io.Close, io.CloseParams{Handle: stream})
+	for len(content) <= limit {
+		part, err := call(ctx, s, io.Read, io.ReadParams{Handle: stream, Size: 1 << 20})
+		if content = append(content, part.Data...); err != nil || part.EOF {
+			return content, err
+		}
+	}
+	return nil, fault.New(fault.TooLarge, "it is larger than %d MiB.", limit>>20)
+}
+
+// Cookie is a cookie of a page.
+type Cookie struct {
+	Name, Value, Domain, Path, SameSite string
+	HTTPOnly, Secure                    bool
+	// Expires is zero for a session cookie.
+	Expires time.Time
+}
+
+// Cookies returns those that a request for the document would carry.
+func (d *Document) Cookies(ctx context.Context) (cookies []Cookie, err error) {
+	found, err := ask(ctx, d, network.GetCookies, network.GetCookiesParams{URLs: []string{d.Source().URL}})
+	for _, each := range found.Cookies {
+		cookie := Cookie{each.Name, each.Value, each.Domain, each.Path, string(each.SameSite), each.HTTPOnly, each.Secure, time.Time{}}
+		if !each.Session {
+			cookie.Expires = time.Unix(int64(each.Expires), 0)
+		}
+		cookies = append(cookies, cookie)
+	}
+	return cookies, err
+}
+
+// Counters are Chrome's own counts for the process that a document is in.
+type Counters struct {
+	Documents, Nodes, Listeners, HeapBytes int64
+}
+
+// Counters reads the counters.
+func (d *Document) Counters(ctx context.Context) (Counters, error) {
+	// The memory package would be linked in for this one command.
+	getCounters := protocol.Command[protocol.Empty, struct {
+		Documents int64 `json:"documents"`
+		Nodes     int64 `json:"nodes"`
+		Listeners int64 `json:"jsEventListeners"`
+	}]{Method: "Memory.getDOMCounters"}
+	counts, err := ask(ctx, d, getCounters, none)
+	heap, heapErr := ask(ctx, d, runtime.GetHeapUsage, none)
+	return Counters{counts.Documents, counts.Nodes, counts.Listeners, int64(heap.UsedSize)}, errors.Join(err, heapErr)
+}
+
+// Worker is a running worker.
+type Worker struct {
+	Kind, URL string
+}
+
+// Workers returns the tab's own workers, and the shared and service workers of a document's origin.
+func (d *Document) Workers(ctx context.Context) (workers []Worker, err error) {
+	for _, s := range d.Tab().sessions() {
+		if s.isWorker && s.workerKind == "worker" {
+			workers = append(workers, Worker{"worker", s.workerURL})
+		}
+	}
+	filter := target.Filter{{Type: "shared_worker"}, {Type: "service_worker"}}
+	found, err := call(ctx, d.session.browser.root, target.GetTargets, target.GetTargetsParams{Filter: filter})
+	for _, info := range found.TargetInfos {
+		if sameOrigin(info.URL, d.Source().URL) {
+			workers = append(workers, Worker{info.Type, info.URL})
+		}
+	}
+	return workers, err
+}
+
+// Evaluate runs script in a page's own world, and returns its result as JSON. A function is called.
+func (a *Action) Evaluate(ctx context.Context, document *Document, script string) (string, error) {
+	a.actIn(document)
+	a.browser.mu.Lock()
+	a.outcome.SentInput = true
+	a.browser.mu.Unlock()
+	id := document.pageContext()
+	if id == "" {
+		return "", fault.New(fault.Disabled, "the page runs no scripts.")
+	}
+	const group = "evaluate"
+	defer post(document.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
+	// REPL mode allows await at the top level, and declaring a name again.
+	evaluated, err := call(ctx, document.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: script, UniqueContextID: id, ObjectGroup: group, ReplMode: new(true), AwaitPromise: new(true), Timeout: 9000,
+	})
+	result, failure := evaluated.Result, evaluated.ExceptionDetails
+	if err == nil && failure == nil && result.ObjectID != "" && result.Subtype != "node" && result.Subtype != "error" {
+		var called runtime.CallFunctionOnResult
+		called, err = call(ctx, document.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+			FunctionDeclaration: `function(){return typeof this=="function"?this():this}`, ObjectID: result.ObjectID, AwaitPromise: new(true), ReturnByValue: new(true),
+		})
+		result, failure = called.Result, called.ExceptionDetails
+	}
+	switch {
+	case isProtocolError(err) && !document.IsGone():
+		return "", fault.New(fault.BadInput, "the script ran, but gave no result (%v). Return plain data, within 9 s.", err)
+	case isProtocolError(err):
+		return "", nil
+	case err != nil:
+		return "", unlessInterrupted(err)
+	case failure != nil:
+		return "", fault.New(fault.BadInput, "the script threw:").Quoting(exceptionText(failure))
+	case result.Value != nil:
+		return string(result.Value), nil
+	}
+	return objectText(result), nil
+}
+
+// Linger waits for what a load leaves for later: the load event, images, and timers of a few seconds.
+func (a *Action) Linger(ctx context.Context, document *Document, limit time.Duration) error {
+	a.actIn(document)
+	return a.confirm(ctx, document, nil, "afterLoad", limit.Milliseconds())
+}

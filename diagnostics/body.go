@@ -1,0 +1,54 @@
+package diagnostics
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	formEncoded    = regexp.MustCompile(`^[\w.%\[\]-]+=\S*$`)
+	multipartField = regexp.MustCompile(`name="([^"]*)"\r\n\r\n([^\r]*)`)
+	valuedTag      = regexp.MustCompile(`(?i)<(input|meta)\b[^>]*>`)
+	valueAttribute = regexp.MustCompile(`(?i)\b(value|content)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)`)
+	xmlElement     = regexp.MustCompile(`<([\w:]+)>[^<]+</`)
+	sensitiveTag   = regexp.MustCompile(`(?i)hidden|cc-|one-time`)
+)
+
+// Body is Log for what a request or a response carries, which may also be a form, HTML or XML.
+func (r *Redactor) Body(text string) string {
+	if formEncoded.MatchString(text) {
+		return r.Message("?" + text)[1:]
+	}
+	if strings.Contains(text, "name=") {
+		text = multipartField.ReplaceAllStringFunc(text, func(field string) string {
+			if parts := multipartField.FindStringSubmatch(field); IsCredentialName(parts[1]) {
+				return strings.TrimSuffix(field, parts[2]) + Hidden
+			}
+			return field
+		})
+	}
+	if strings.Contains(text, "<") {
+		text = valuedTag.ReplaceAllStringFunc(text, func(tag string) string {
+			if rest := valueAttribute.ReplaceAllString(tag, ""); IsCredentialName(rest) || sensitiveTag.MatchString(rest) {
+				return valueAttribute.ReplaceAllString(tag, `$1="`+Hidden+`"`)
+			}
+			return tag
+		})
+		text = xmlElement.ReplaceAllStringFunc(text, func(element string) string {
+			if name := element[1:strings.IndexByte(element, '>')]; IsCredentialName(name) {
+				return "<" + name + ">" + Hidden + "</"
+			}
+			return element
+		})
+	}
+	return r.Log(text)
+}
+
+// IsCredentialHeader reports whether a header, named in lower case, holds a credential.
+func IsCredentialHeader(name string) bool {
+	// These only speak of credentials.
+	if strings.HasPrefix(name, "access-control-") || name == "www-authenticate" {
+		return false
+	}
+	return IsCredentialName(name) || strings.HasSuffix(name, "-key") || name == "sec-websocket-protocol"
+}

@@ -1,0 +1,184 @@
+package guards
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/diagnostics"
+	"github.com/tabwarden/tabwarden/internal/config"
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
+)
+
+// largestSource bounds a script or a source map that is loaded to locate an error.
+const largestSource = 32 << 20
+
+// Observer returns the recorder of a tab. One that we attach to again gets the one that it had.
+func (w warden) Observer(tabID string) cdp.Observer {
+	return w.recorderOf(tabID)
+}
+
+func (c *Caller) recorderOf(tabID string) *diagnostics.Recorder {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.recorders[tabID] == nil {
+		c.recorders[tabID] = diagnostics.NewRecorder(warden{c})
+	}
+	return c.recorders[tabID]
+}
+
+// MayRecord judges by the address alone. A page that proves sensitive by its fields is withheld when it is asked for.
+func (w warden) MayRecord(author cdp.Remark) bool {
+	return w.guard.config.Capabilities.Diagnostics && w.MayRead(author.Source) == nil
+}
+
+// IsNeverRead reports whether a URL is under guard.never_read.
+func (w warden) IsNeverRead(url string) bool {
+	domains := w.guard.policy.NeverRead
+	if len(domains) == 0 {
+		return false
+	}
+	if len(url) > 2 && url[:2] == "ws" {
+		url = "http" + url[2:]
+	}
+	site, _ := origin.Of(url)
+	return slices.ContainsFunc(domains, func(domain origin.Domain) bool { return site.Under(string(domain)) })
+}
+
+// Inspection is one call's view of what a tab has recorded.
+type Inspection struct {
+	*diagnostics.Records
+	// Document is the tab's page, or nil while that can't answer.
+	Document *cdp.Document
+	// Hide must see all that is shown of it: it also hides the values of cookies and storage.
+	Hide   func(string) string
+	Budget config.Budget
+	handle *Handle
+}
+
+// Inspect returns the records that the caller may see.
+func (h *Handle) Inspect(ctx context.Context) (*Inspection, error) {
+	inspection := &Inspection{handle: h, Budget: h.visit.guard.config.Budget}
+	// What was recorded says most when the page itself is blocked or failed to load.
+	main, err := h.Main(ctx)
+	if err == nil {
+		inspection.Document = main
+	} else if !fault.Is(err, fault.DialogOpen) && !fault.Is(err, fault.NavigationFailed) {
+		return nil, err
+	}
+	if inspection.Document != nil && h.learnValues(ctx, main) != nil {
+		return nil, cdp.ErrDocumentGone
+	}
+	recorder := h.visit.recorderOf(h.entry.id)
+	inspection.Records = recorder.Records(func(author cdp.Remark) bool { return h.wasCleared(ctx, author) })
+	inspection.Hide = h.visit.Redactor().Also(recorder.Credentials())
+	inspection.Redact(inspection.Hide)
+	return inspection, nil
+}
+
+// learnValues tells the recorder what a page's cookies and storage hold now.
+func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
+	var cookies []cdp.Cookie
+	var cookiesErr error
+	var lookup sync.WaitGroup
+	lookup.Go(func() { cookies, cookiesErr = main.Cookies(ctx) })
+	values, err := h.StoredValues(ctx, main)
+	lookup.Wait()
+	for _, cookie := range cookies {
+		values = append(values, cookie.Value)
+	}
+	h.visit.recorderOf(h.entry.id).NoteCredentials(values)
+	return cmp.Or(err, cookiesErr)
+}
+
+// learnValuesBeforeLeaving is brief, as to navigate is also the way out of a page that hangs.
+func (h *Handle) learnValuesBeforeLeaving(ctx context.Context) {
+	if h.visit.recorderOf(h.entry.id).MayHoldValues() {
+		ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+		defer cancel()
+		h.Hider(ctx)
+	}
+}
+
+// Hider is an Inspection's Hide, for text that is not from the records.
+func (h *Handle) Hider(ctx context.Context) func(string) string {
+	if main, err := h.Main(ctx); err == nil {
+		// A page that has gone signalled its values as it went.
+		_ = h.learnValues(ctx, main)
+	}
+	return h.visit.Redactor().Also(h.visit.recorderOf(h.entry.id).Credentials())
+}
+
+// wasCleared is MayHear for the past. Where a page's fields matter, one that was never looked at is withheld.
+func (h *Handle) wasCleared(ctx context.Context, author cdp.Remark) bool {
+	if !h.MayHear(ctx, author) {
+		return false
+	}
+	access, _ := h.visit.judge(author.Source)
+	return access.OpensSensitive || author.Document == nil || author.Document.IsErrorPage() || h.visit.isCleared(author.Document)
+}
+
+// Locate rewrites stacks to the original source, loading only from origins that the caller may read.
+func (i *Inspection) Locate(ctx context.Context, entries []*diagnostics.Entry) {
+	h := i.handle
+	if i.Document == nil {
+		return
+	}
+	h.visit.recorderOf(h.entry.id).Locate(i.Records, entries, func(url string) ([]byte, cdp.Headers, error) {
+		if err := h.visit.MayOpen(url); err != nil {
+			return nil, nil, err
+		}
+		return i.Document.Load(ctx, url, largestSource)
+	})
+}
+
+// Body returns a response's body as text, or in brackets why not. A page may request what it can't itself
+// read, so the response's own origin must be one that the caller may read.
+func (i *Inspection) Body(ctx context.Context, exchange *diagnostics.Exchange) string {
+	h := i.handle
+	if status := exchange.Response.Status; status < 200 || (status >= 300 && status < 400 && status != 304) {
+		return ""
+	}
+	access, err := h.visit.judge(exchange.Response.Source)
+	if isUnseenPage := exchange.Request.Type == "document" && exchange.Author.Document == nil; err != nil || (isUnseenPage && !access.OpensSensitive) {
+		return "(withheld: that page or origin isn't granted)"
+	}
+	h.visit.noteRead(access)
+	body, isKept := h.tab.ResponseBody(ctx, exchange.Request.ID)
+	if !isKept {
+		return "(Chrome hasn't kept it: it is large, unfinished or unread, or its page was left)"
+	}
+	return diagnostics.BodyText(func(text string) string { return h.visit.Redactor().Body(i.Hide(text)) }, exchange, body)
+}
+
+// Emulation returns what the tab pretends now.
+func (h *Handle) Emulation() cdp.Emulation {
+	return h.tab.Emulation()
+}
+
+// SaveTrace ends the tab's trace and puts it, redacted, into the workspace.
+func (h *Handle) SaveTrace(ctx context.Context) (path, summary string, err error) {
+	raw, documents, err := h.tab.StopTrace(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	for _, document := range documents {
+		if !document.IsErrorPage() && !h.wasCleared(ctx, cdp.Remark{Source: document.Source(), Document: document}) {
+			return "", "", fault.New(fault.Denied, "the trace holds a page or frame that isn't granted, so it was discarded.")
+		}
+	}
+	inspection, err := h.Inspect(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	cleaned, summary, err := diagnostics.CleanTrace(raw, inspection.Hide)
+	if err != nil {
+		return "", "", err
+	}
+	path, err = h.visit.guard.workspace.Save("trace.json", cleaned)
+	return path, inspection.Hide(summary), err
+}

@@ -1,0 +1,276 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tabwarden/tabwarden/internal/fixtures"
+)
+
+const (
+	everyCapability = "[capabilities]\nemulate = true\ntrace = true\nevaluate = true\n"
+	cleanPage       = `<html lang=en><title>Clean</title><h1>Hello</h1><label>Name <input></label><button>Go</button><script>console.log("ready"); fetch("/api?text=ok").then(r => r.text())</script>`
+)
+
+// brokenSite returns a site whose /broken/ has the planted faults.
+func brokenSite(t *testing.T) (*site, string) {
+	t.Helper()
+	s := newSite(t)
+	s.mux.Handle("/broken/", fixtures.BrokenPage())
+	return s, s.URL + "/broken/"
+}
+
+func TestEveryPlantedFaultIsFoundAndACleanPageHasNone(t *testing.T) {
+	t.Parallel()
+	s, broken := brokenSite(t)
+	a := start(t, setup{})
+	a.open(broken)
+	a.do("diagnose", nil).has(fixtures.PlantedFaults...).has("500, which led to: Uncaught (in promise) SyntaxError")
+	a.do("query_console", args{"level": "error"}).has("src/cart.ts:12:3").lacks("soon to go")
+	a.do("query_console", args{"pattern": "SOON TO"}).has("soon to go (3 times)").lacks("cart.ts")
+	a.do("query_network", args{"status": "5xx"}).has("/broken/orders 500 fetch").lacks("404")
+	a.do("diagnose", args{"section": "performance"}).has("LCP ", "CLS ", "long task: spin", "render-blocking: ", "heavy: ")
+	a.open(s.page("/clean", cleanPage))
+	a.do("diagnose", nil).has("No findings.")
+	a.do("query_console", nil).has("cart.ts", "ready")
+	setup{}.run(t, 1, "diagnose", broken).has(fixtures.PlantedFaults...)
+	setup{}.run(t, 0, "diagnose", strings.TrimPrefix(s.URL, "http://")+"/clean", "--fail-on", "warning").has("no findings")
+}
+
+func TestTheConsoleCoversObjectsFramesAndWorkers(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	s.page("/worker.js", `console.log("from the worker"); fetch("/api?status=418").then(() => { postMessage(1); throw new Error("worker broke") })`)
+	s.page("/frame", `<script>console.warn("from the frame"); fetch("/api?status=409")</script>`)
+	a.open(s.page("/", `<iframe src="http://localhost:PORT/frame"></iframe><script>
+		console.log("%s has %d", "cart", 3, {id: 7, tags: ["a"]}, [1, 2]); console.debug("quiet");
+		document.cookie = "loose=1; SameSite=None";
+		new Worker("/worker.js").onmessage = () => document.body.append("worked");
+		const x = new XMLHttpRequest(); x.open("GET", "/api", false); x.send()</script>`))
+	a.do("wait", args{"text": "worked"})
+	eventually(t, "the worker's error", func() bool { return a.do("query_console", nil).holds("worker broke") })
+	a.do("query_console", nil).has("cart has 3 {id: 7", "[1, 2]", "from the worker", "from the frame", "deprecation", "quiet", `warning cookie: Cookie "loose"`)
+	a.do("query_network", args{"status": "failed"}).has(" 418 ", " 409 ")
+	a.do("diagnose", args{"section": "workers"}).has("worker " + s.URL + "/worker.js")
+	a.do("diagnose", args{"section": "dom"}).has("1 frames", "listeners")
+	a.open(s.page("/strict", "Content-Security-Policy: img-src 'none'\n<img src=/api alt=Logo>"))
+	a.do("diagnose", nil).has("csp: ")
+}
+
+func TestARequestInFull(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	a.open(s.page("/", `<script>
+		fetch("/redirect?to=/api%3Ftext%3Dlanded").then(r => r.text());
+		fetch("/api?status=422&text=no+such+kettle", {method: "POST", body: '{"item":"kettle"}', headers: {"x-shop": "north"}}).then(r => r.text());
+		new EventSource("/stream?ms=20").onmessage = e => e.data == 2 && document.body.append("streamed")</script><body>`))
+	a.do("wait", args{"text": "streamed"})
+	a.do("query_network", nil).has(" 302 ", "(redirected from r")
+	a.request(args{"method": "post"}).has("422", "initiator: ", "wait ", "x-shop: north", `{"item":"kettle"}`, "response body:\nno such kettle")
+	a.request(args{"url": "stream"}).has("< 0", "< 2")
+	a.fails("not_found", "query_network", args{"id": "r999"})
+	a.fails("bad_input", "query_network", args{"status": "broken"})
+}
+
+var requestID = regexp.MustCompile(`(?m)^r\d+`)
+
+// request returns the first request that a filter lists, in full.
+func (a *agent) request(filter args) result {
+	a.t.Helper()
+	return a.do("query_network", args{"id": requestID.FindString(a.do("query_network", filter).text)})
+}
+
+func TestTheFeedAndEventsNeverHoldTyping(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	a.open(s.page("/", `<input id=note aria-label=Note><button onclick="fetch('/api?status=503')">Save</button><script>console.log("early")</script>`))
+	cursor := a.do("diagnose", args{"section": "feed"}).has("early").cursor()
+	a.do("type", args{"target": "textbox", "text": "dear diary"})
+	a.click("button")
+	later := a.do("diagnose", args{"cursor": cursor}).has("input input#note", `click button "Save"`, " 503 ").lacks("early", "diary")
+	a.do("diagnose", args{"cursor": later.cursor()}).has("Nothing has happened.")
+	a.do("diagnose", args{"section": "events"}).has("input input#note", `click button "Save"`).lacks("diary")
+}
+
+func TestStylesNameTheRuleThatWon(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	a.open(s.page("/", `<style>.buy { color: red; width: 50px !important } #buy { color: blue; width: 90px } .gone { display: none }</style>
+		<button id=buy class=buy>Buy</button><div class=gone><p id=lost>Lost</p></div>`))
+	a.do("diagnose", args{"section": "styles", "target": "button"}).has("is 50x", "#buy", "color: blue", "width: 50px")
+	a.do("diagnose", args{"section": "styles", "target": "css=#lost"}).has("not seen: display: none on div.gone")
+	a.fails("bad_input", "diagnose", args{"section": "styles"})
+}
+
+func TestChatterIsDroppedAndErrorsAreKept(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	a.open(s.page("/", `<script>console.error("the first"); for (let i = 0; i < 1500; i++) console.log("line " + i)</script>`))
+	a.all("query_console", nil).has("the first", "line 1499", "500 older messages were dropped").lacks("line 499\n")
+}
+
+func TestPlantedCredentialsAreInNoOutput(t *testing.T) {
+	t.Parallel()
+	s, workspace := newSite(t), t.TempDir()
+	s.mux.HandleFunc("/login", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Set-Cookie", "sid=PLANTED1cookie; HttpOnly; Path=/")
+		w.Header().Set("X-Auth-Token", "PLANTED2header")
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusUnauthorized)
+		_, _ = io.WriteString(w, `{"user":"ada","access_token":"PLANTED3body","echo":"PLANTED1cookie"}`)
+	})
+	page := s.page("/", `<button>Go</button><input type=hidden name=csrf value=PLANTED4field><script>
+		const p = rest => "PLAN" + "TED" + rest;
+		localStorage.prefs = p("5storage"); document.cookie = "theme=" + p("6cookie");
+		fetch("/login?api_key=" + p("7query"), {method: "POST", headers: {Authorization: "Bearer " + p("8bearer")}, body: JSON.stringify({user: "ada", password: p("9post")})})
+			.then(r => r.json()).then(answer => {
+				console.error("login failed", answer, localStorage.prefs, document.cookie, {password: p("10object")});
+				console.error("sent " + p("8bearer"));
+				fetch("/api?status=400", {method: "POST", body: new URLSearchParams({user: "ada", client_secret: p("11form")})});
+				throw new Error("refused /login?token=" + p("12error"));
+			})</script>`)
+	a := start(t, setup{config: everyCapability, flags: []string{"--workspace", workspace}})
+	a.open(page)
+	a.do("query_console", nil).has("login failed")
+	a.request(args{"url": "login"}).has("authorization: Bearer ", "sid=", "HttpOnly", `"user":"ada"`)
+	for _, id := range requestID.FindAllString(a.do("query_network", nil).text, -1) {
+		a.do("query_network", args{"id": id})
+	}
+	for _, section := range []string{"summary", "performance", "events", "feed"} {
+		a.do("diagnose", args{"section": section})
+	}
+	a.do("diagnose", args{"section": "storage"}).has(`cookie "sid"`, "HttpOnly", `localStorage "prefs"`)
+	a.do("evaluate", args{"script": "[document.cookie, localStorage.prefs]"}).has("theme=")
+	a.do("trace", nil)
+	a.do("evaluate", args{"script": `sessionStorage.late = p("13late"); console.log("late", sessionStorage.late); setTimeout(() => location = "//localhost:" + location.port + "/api?text=left")`})
+	a.do("query_console", nil).has("late")
+	a.open(s.page("/other", `<script>localStorage.other = "PLAN" + "TED14other"; console.log("other", localStorage.other)</script>`))
+	a.open(s.named("localhost") + "/api?text=left")
+	a.do("query_console", nil).has("other")
+	all := a.heard.String() + a.stderr.String()
+	all += setup{}.run(t, 1, "diagnose", page, "--har", filepath.Join(workspace, "a.har"), "--html", filepath.Join(workspace, "a.html")).text
+	all += setup{}.run(t, 1, "diagnose", page, "--json").text
+	files, _ := filepath.Glob(filepath.Join(workspace, "*.*"))
+	if len(files) != 3 {
+		t.Fatalf("wanted a trace, a HAR and a report, but got %v", files)
+	}
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		must(t, err)
+		all += string(content)
+	}
+	for _, leak := range regexp.MustCompile(`.{0,80}PLANTED\w*`).FindAllString(all, 20) {
+		t.Errorf("leaked: %s", leak)
+	}
+}
+
+func TestRecordsOfOriginsWithoutAGrantAreWithheld(t *testing.T) {
+	t.Parallel()
+	chrome, s := startChrome(t, nil), newSite(t)
+	s.page("/frame", `<script>console.error("frame " + "words"); fetch("/api?text=framed")</script>`)
+	a := chrome.agent(t, everyCapability+grant(s.URL, actFreely))
+	a.open(s.page("/", `<iframe src="http://localhost:PORT/frame"></iframe><script>console.error("own words");
+		fetch("http://localhost:PORT/api?text=opaque" + "+answer", {mode: "no-cors"})</script>`))
+	a.do("query_console", nil).has("own words").lacks("frame words")
+	a.do("query_network", nil).lacks("framed")
+	a.do("diagnose", nil).lacks("frame words")
+	a.request(args{"url": "opaque"}).has("withheld").lacks("opaque answer")
+	a.fails("needs_approval", "evaluate", args{"script": "1"})
+}
+
+func TestVitalsAgreeWithTheWebVitalsLibrary(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	a.open(s.page("/", `<script src="/npm/web-vitals/dist/web-vitals.iife.js"></script><div id=top></div><p>Small</p><h1 id=late></h1>
+		<button onclick="for (const end = Date.now() + 250; Date.now() < end;);">Slow</button><script>
+		for (const name of ["TTFB", "FCP", "LCP", "CLS", "INP"]) webVitals["on" + name](m => console.log("library", name, m.value), {reportAllChanges: true});
+		new PerformanceObserver(() => fetch("/api?ms=200").then(() => {
+			document.getElementById("top").style.height = "300px"; late.textContent = "A much larger heading than the paragraph";
+		})).observe({type: "paint"})</script>`))
+	reported := func(name string) func() bool {
+		return func() bool {
+			return regexp.MustCompile("library " + name + ` 0*\.?0*[1-9]`).MatchString(a.do("query_console", nil).text)
+		}
+	}
+	eventually(t, "the shift", reported("CLS"))
+	a.click("button")
+	for name, tolerance := range map[string]float64{"TTFB": 1, "FCP": 1, "LCP": 1, "CLS": 0.001, "INP": 1} {
+		last := func(text, lead string) float64 {
+			found := regexp.MustCompile(lead+name+` ([\d.]+)`).FindAllStringSubmatch(text, -1)
+			if found == nil {
+				return math.NaN()
+			}
+			value, _ := strconv.ParseFloat(found[len(found)-1][1], 64)
+			return value
+		}
+		eventually(t, "agreement on "+name, func() bool {
+			return math.Abs(last(a.do("diagnose", args{"section": "performance"}).text, "")-last(a.do("query_console", nil).text, "library ")) <= tolerance
+		})
+	}
+	a.do("diagnose", args{"section": "performance"}).has("h1#late", `button "Slow"`)
+}
+
+func TestEmulation(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{config: everyCapability})
+	page := s.page("/", `<meta name=viewport content="width=device-width"><p>Hello</p>`)
+	a.open(page)
+	a.do("emulate", args{"device": "Pixel 5", "color_scheme": "dark", "locale": "de-DE", "timezone": "Asia/Tokyo", "location": "52.5,13.4"})
+	a.open(page)
+	const facts = `[innerWidth, matchMedia("(prefers-color-scheme: dark)").matches, navigator.language, new Date(0).getHours()].join()`
+	a.do("evaluate", args{"script": facts}).has("393,true,de-DE,9")
+	a.do("evaluate", args{"script": "(await new Promise((ok, no) => navigator.geolocation.getCurrentPosition(ok, no))).coords.latitude"}).has("52.5")
+	if sent := s.received("/"); !strings.Contains(sent[len(sent)-1].UserAgent(), "Pixel 5") {
+		t.Errorf("the server saw %s", sent[len(sent)-1].UserAgent())
+	}
+	a.do("emulate", args{"offline": true})
+	a.do("evaluate", args{"script": `fetch("/api").then(() => "reached", () => "cut off")`}).has("cut off")
+	a.do("emulate", args{"reset": true, "network": "slow-4g"})
+	a.do("evaluate", args{"script": `const at = Date.now(); await fetch("/api"); [innerWidth, Date.now() - at > 500].join()`}).has("1280,true")
+	a.fails("bad_input", "emulate", args{"timezone": "Mars/Olympus"})
+	a.fails("bad_input", "emulate", args{"device": "Pixle 5"}).has("Pixel 5")
+}
+
+func TestATraceIsSavedAndSummedUp(t *testing.T) {
+	t.Parallel()
+	s, workspace := newSite(t), t.TempDir()
+	a := start(t, setup{config: everyCapability, flags: []string{"--workspace", workspace}})
+	a.open(s.page("/", `<button onclick="(function spin() { for (const end = Date.now() + 200; Date.now() < end;); })()">Go</button>`))
+	a.fails("not_found", "trace", args{"action": "stop"})
+	a.do("trace", args{"action": "start"})
+	a.click("button")
+	a.do("trace", args{"action": "stop"}).has("trace.json", "script")
+	content, err := os.ReadFile(filepath.Join(workspace, "trace.json"))
+	must(t, err)
+	var trace struct{ TraceEvents []struct{ Name string } }
+	must(t, json.Unmarshal(content, &trace))
+	if names := fmt.Sprint(trace.TraceEvents); !strings.Contains(names, "TracingStartedInBrowser") || !strings.Contains(names, "EventDispatch") {
+		t.Error("the trace lacks events that DevTools needs")
+	}
+}
+
+func TestEvaluate(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	page := s.page("/", `<input type=password aria-label=Password><script>var cart = {items: 2}</script>`)
+	closed := start(t, setup{})
+	if listed := fmt.Sprint(listTools(t, closed)); regexp.MustCompile("browser_(evaluate|trace)").MatchString(listed) {
+		t.Error("a tool is listed without its capability")
+	}
+	a := start(t, setup{config: everyCapability + fmt.Sprintf("[secrets.pw]\nenv = \"PW\"\norigins = [%q]\n", s.URL), env: []string{"PW=correct horse"}})
+	a.open(page)
+	a.do("evaluate", args{"script": "cart"}).has(`{"items":2}`)
+	a.do("evaluate", args{"script": `() => { document.body.append("added"); return 6 * 7 }`}).has("42", "added")
+	a.fails("bad_input", "evaluate", args{"script": "missing.field"}).has("missing is not defined")
+	a.do("type", args{"target": "textbox", "secret": "pw"})
+	a.fails("denied", "evaluate", args{"script": "1"})
+}
