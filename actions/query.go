@@ -27,6 +27,12 @@ func (c *call) noteDropped(count int, what string) {
 	}
 }
 
+func (c *call) noteLeftOut(count int, widestFilter string) {
+	if count > 0 {
+		c.note("%d more are from earlier pages. Any filter searches those too, and %s lists all.", count, widestFilter)
+	}
+}
+
 // pattern is a regular expression that ignores case. Text that isn't one matches as it is.
 type pattern struct {
 	text       string
@@ -63,9 +69,14 @@ func consoleTool() *Tool {
 		if err != nil {
 			return err
 		}
+		leftOut := 0
+		if in.Level == "" && in.Pattern.text == "" {
+			found.Console, leftOut = diagnostics.Recent(found.Records, found.Console)
+		}
 		entries := found.Messages(in.Level, in.Pattern.matches)
 		found.Locate(ctx, entries)
 		c.show(found.ListMessages(entries), "No messages.")
+		c.noteLeftOut(leftOut, `level "debug"`)
 		c.noteDropped(found.DroppedConsole, "messages")
 		return nil
 	})
@@ -102,9 +113,14 @@ func networkTool() *Tool {
 			return err
 		}
 		if in.ID == "" {
+			leftOut := 0
+			if in.URL.text+in.Method+in.Status == "" {
+				found.Requests, leftOut = diagnostics.Recent(found.Records, found.Requests)
+			}
 			c.show(found.ListRequests(func(e *diagnostics.Exchange) bool {
 				return in.URL.matches(e.Request.URL) && (in.Method == "" || strings.EqualFold(in.Method, e.Request.Method)) && e.HasStatus(in.Status)
 			}), "No requests. Only those since tabwarden first used the tab are known.")
+			c.noteLeftOut(leftOut, `url "/"`)
 			c.noteDropped(found.DroppedTraffic, "requests")
 			return nil
 		}

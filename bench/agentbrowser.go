@@ -44,7 +44,9 @@ var agentBrowserBatch = agentBrowserIn("agent-browser-batch", map[job][]way{
 	clickJob: {{"click, get text", agentClickByBatch}},
 	todoJob:  {{"fill, get text", agentTodoByBatch}},
 	formJob:  {{"fill, wait", agentFormByBatch(command{"wait", "--text", confirmation})}, {"fill, look again", agentFormByBatch()}},
-}, "--tools", "core,debug")
+	consoleJob: oneCall("agent_browser_console", args{"clear": false}),
+	networkJob: oneCall("agent_browser_network_requests", args{}),
+}, "--tools", "core,debug,network")
 
 // These selectors say no more than the roles in a snapshot do.
 const statusSelector, listSelector = "[role=status]", "ul"

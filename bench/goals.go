@@ -24,6 +24,7 @@ const (
 	anyPeer    rivals = "any peer"
 	waiting    rivals = "peers that wait"
 	notWaiting rivals = "peers that don't wait"
+	itself rivals = "itself, not recording"
 	noPeer     rivals = "a fixed limit"
 )
 
@@ -55,6 +56,12 @@ var goals = []goal{
 	{"tree-large", tokens, anyPeer, 0.5},
 	{"tree-huge", duration, anyPeer, faster(2)},
 	{"tree-huge", tokens, anyPeer, 0.6},
+	{"query-console", duration, anyPeer, faster(1)},
+	{"query-network", duration, anyPeer, faster(1)},
+	{"summary", tokens, noPeer, 500},
+	{"load-busy", duration, itself, 1.1},
+	{"load-large", duration, itself, 1.1},
+	{"flood", memory, noPeer, 100},
 	{"tools", tokens, anyPeer, 0.6},
 	{"task-form", memory, noPeer, 40},
 	{"tree-huge", memory, anyPeer, 0.25},
@@ -63,7 +70,7 @@ var goals = []goal{
 func goalTable(all results) string {
 	var lines [][]string
 	for _, g := range goals {
-		ours := all.where(func(r *result) bool { return r.row.id == g.row && !r.server.isPeer() })
+		ours := all.where(func(r *result) bool { return r.row.id == g.row && r.server.name == tabwarden.name })
 		if len(ours) > 0 {
 			lines = append(lines, append([]string{ours[0].row.title + ": " + g.metric.unit, string(g.against)}, g.judge(all, g.best(ours))...))
 		}
@@ -113,6 +120,9 @@ func (g goal) ratio(share float64) string {
 // isAmong counts a peer as waiting if it showed the result of waitsRow in every round. Without that
 // row, it is neither waiting nor not.
 func (all results) isAmong(group rivals, s *server) bool {
+	if group == itself {
+		return s.name == unrecorded.name
+	}
 	if !s.isPeer() || group == noPeer {
 		return false
 	}

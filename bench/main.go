@@ -28,7 +28,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
-var contenders = []contender{tabwarden, playwright, playwrightTuned, devtools, agentBrowser, agentBrowserBatch}
+var contenders = []contender{tabwarden, unrecorded, playwright, playwrightTuned, devtools, agentBrowser, agentBrowserBatch}
 
 type options struct {
 	rounds         int

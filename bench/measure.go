@@ -39,7 +39,11 @@ func (b *bench) measure(ctx context.Context, r row) []*result {
 			results = append(results, &result{row: r, server: s, way: w})
 		}
 	}
-	for round := 0; round <= b.rounds; round++ {
+	first := 0
+	if r.once {
+		first = b.rounds
+	}
+	for round := first; round <= b.rounds; round++ {
 		for i := range results {
 			if next := results[(i+round)%len(results)]; next.err == nil {
 				_, _ = fmt.Fprintf(b.log, "\n=== %s, %s, %s, round %d\n", r.id, next.server.name, next.way.name, round)
@@ -58,7 +62,7 @@ func waysFor(s *server, r row) []way {
 	case r.job == toolsJob:
 		return []way{{"as started", listTools}}
 	case r.probe:
-		return s.ways[r.job][:1]
+		return s.ways[r.job][:min(1, len(s.ways[r.job]))]
 	}
 	return s.ways[r.job]
 }

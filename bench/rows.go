@@ -1,5 +1,7 @@
 package main
 
+import "github.com/tabwarden/tabwarden/internal/fixtures"
+
 // job is a kind of script. Rows that differ only in their page share one.
 type job int
 
@@ -10,6 +12,11 @@ const (
 	formJob
 	firstLookJob
 	wholeTreeJob
+	consoleJob
+	networkJob
+	summaryJob
+	loadJob
+	floodJob
 )
 
 // row is one thing to measure. A new kind needs a job, and ways for it in each server's file.
@@ -21,6 +28,8 @@ type row struct {
 	prepared bool
 	// probe rows ask only whether the code was seen, of each server's first way.
 	probe  bool
+	// once rows are for their memory, and have a single round.
+	once bool
 	verify func(evidence) error
 }
 
@@ -44,6 +53,11 @@ var rows = []row{
 	{id: "task-form", title: "Form task", job: formJob, path: "/form", verify: orderPlaced},
 	{id: "tree-small", title: "Whole tree, small", job: wholeTreeJob, path: smallPage, prepared: true,
 		verify: shows("Portable password input", "Prompt the user for a password without echoing", "Found a bug")},
+	{id: "query-console", title: "200 console messages", job: consoleJob, path: "/busy", prepared: true, verify: shows("message 1 ", "message 200")},
+	{id: "query-network", title: "100 requests", job: networkJob, path: "/busy", prepared: true, verify: shows("/part/1.js", "/part/100.js")},
+	{id: "summary", title: "Summary of a broken page", job: summaryJob, path: "/broken/", prepared: true, verify: shows(fixtures.PlantedFaults...)},
+	{id: "load-busy", title: "Load, 100 requests and 200 messages", job: loadJob, path: "/busy", verify: shows(`heading "Busy"`)},
+	{id: "load-large", title: "Load, large", job: loadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "click-large", title: "Click and see, large", job: clickJob, path: "/docs/library/reveal", prepared: true, verify: clickedAndSeen},
 	{id: "look-large", title: "Navigate and first look, large", job: firstLookJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "tree-large", title: "Whole tree, large", job: wholeTreeJob, path: largePage, prepared: true,
@@ -51,4 +65,6 @@ var rows = []row{
 	{id: "look-huge", title: "Navigate and first look, huge", job: firstLookJob, path: hugePage, verify: shows(`heading "Index`)},
 	{id: "tree-huge", title: "Whole tree, huge", job: wholeTreeJob, path: hugePage, prepared: true,
 		verify: shows("abs()", "maketrans()", "zscore()", "Found a bug")},
+	{id: "flood", title: "100,000 messages and 10,000 requests", job: floodJob, path: "/flood", once: true,
+		verify: shows("message 100000", "older messages were dropped", "/part/10000.js")},
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,27 +17,41 @@ approve = "never"
 
 var tabwardenRef = regexp.MustCompile(` (@e\d+)`)
 
-var tabwarden = contender{
-	name: "tabwarden",
-	command: func(at places) (words, env []string, err error) {
-		config := filepath.Join(at.home, "bench.toml")
-		return []string{at.tabwarden, "mcp", "--attach", at.endpoint(), "--config", config},
-			[]string{"TABWARDEN_HOME=" + filepath.Join(at.home, "data")},
-			os.WriteFile(config, []byte(tabwardenConfig), 0o600)
-	},
-	ref:     tabwardenRef,
-	open:    tabwardenOpen,
-	prepare: tabwardenOpen,
-	ways: map[job][]way{
-		clickJob: {{"click", func(t *trial) string {
-			return t.call("browser_click", args{"target": t.ref(t.view, revealButton)})
-		}}},
-		todoJob:      {{"steps", tabwardenTodo}},
-		formJob:      {{"steps", tabwardenForm}},
-		firstLookJob: {{"navigate", func(t *trial) string { return tabwardenOpen(t, t.url) }}},
-		wholeTreeJob: {{"every cursor", tabwardenTree}},
-	},
+func tabwardenWith(name, settings string, ways map[job][]way) contender {
+	return contender{
+		name: name,
+		command: func(at places) (words, env []string, err error) {
+			config := filepath.Join(at.home, "bench.toml")
+			return []string{at.tabwarden, "mcp", "--attach", at.endpoint(), "--config", config},
+				[]string{"TABWARDEN_HOME=" + filepath.Join(at.home, "data")},
+				os.WriteFile(config, []byte(tabwardenConfig+settings), 0o600)
+		},
+		ref:     tabwardenRef,
+		open:    tabwardenOpen,
+		prepare: tabwardenOpen,
+		ways:    ways,
+	}
 }
+
+var tabwardenNavigate = []way{{"navigate", func(t *trial) string { return tabwardenOpen(t, t.url) }}}
+
+var tabwarden = tabwardenWith("tabwarden", "", map[job][]way{
+	clickJob: {{"click", func(t *trial) string {
+		return t.call("browser_click", args{"target": t.ref(t.view, revealButton)})
+	}}},
+	todoJob:      {{"steps", tabwardenTodo}},
+	formJob:      {{"steps", tabwardenForm}},
+	firstLookJob: tabwardenNavigate,
+	loadJob:      tabwardenNavigate,
+	wholeTreeJob: {{"every cursor", tabwardenWhole("browser_accessibility_tree", args{"scope": "page"})}},
+	consoleJob:   {{"query", tabwardenWhole("browser_query_console", args{})}},
+	networkJob:   {{"query", tabwardenWhole("browser_query_network", args{})}},
+	summaryJob:   oneCall("browser_diagnose", args{}),
+	floodJob:     {{"wait, query", tabwardenFlood}},
+})
+
+// unrecorded shows what recording costs.
+var unrecorded = tabwardenWith("tabwarden-unrecorded", "[capabilities]\ndiagnostics = false\n", map[job][]way{loadJob: tabwardenNavigate})
 
 func tabwardenOpen(t *trial, url string) string {
 	return t.call("browser_navigate", args{"url": url})
@@ -86,15 +101,26 @@ func tabwardenForm(t *trial) string {
 	return t.call("browser_steps", args{"fill": fill, "steps": []args{{"do": "click", "target": t.ref(view, submitButton)}}})
 }
 
-func tabwardenTree(t *trial) string {
-	var tree strings.Builder
-	for next := (args{"scope": "page"}); ; {
-		page := strings.TrimSpace(t.call("browser_accessibility_tree", next))
-		tree.WriteString(page + "\n")
-		cursor, more := strings.CutPrefix(page[strings.LastIndex(page, "\n")+1:], "cursor: ")
-		if !more {
-			return tree.String()
+// tabwardenWhole follows a result's cursors to its end.
+func tabwardenWhole(tool string, first args) func(*trial) string {
+	return func(t *trial) string {
+		var whole strings.Builder
+		for next := first; ; {
+			page := strings.TrimSpace(t.call(tool, next))
+			whole.WriteString(page + "\n")
+			cursor, more := strings.CutPrefix(page[strings.LastIndex(page, "\n")+1:], "cursor: ")
+			if !more {
+				return whole.String()
+			}
+			next = args{"cursor": cursor}
 		}
-		next = args{"cursor": cursor}
 	}
+}
+
+func tabwardenFlood(t *trial) string {
+	tabwardenOpen(t, t.url)
+	for part := 1; part <= 10; part++ {
+		t.call("browser_wait", args{"text": fmt.Sprintf("part %d done", part), "timeout_ms": 30_000})
+	}
+	return tabwardenWhole("browser_query_console", args{})(t) + tabwardenWhole("browser_query_network", args{})(t)
 }

@@ -23,6 +23,10 @@ type way struct {
 	run  func(t *trial) string
 }
 
+func oneCall(tool string, arguments args) []way {
+	return []way{{tool, func(t *trial) string { return t.call(tool, arguments) }}}
+}
+
 // trial is one run of one way. After its first error it makes no more calls, so scripts needn't check.
 type trial struct {
 	ctx    context.Context

@@ -32,6 +32,8 @@ type Options struct {
 	Sites  []Site
 	// Scripts holds more page/*.js modules for the isolated world.
 	Scripts []fs.FS
+	// Observes turns on what only an Observer needs: Chrome's own messages and issues, and signals.
+	Observes bool
 	// Isolates gives each new tab an empty browser context of its own.
 	Isolates bool
 	// SecretsFor returns the values that a document from this URL may show, and that must be concealed there.

@@ -160,9 +160,11 @@ func (s *session) prepare(isEmpty bool) {
 	s.readFrameTree(!isEmpty)
 	post(s, runtime.Enable, none)
 	post(s, accessibility.Enable, none)
-	post(s, log.Enable, none)
-	post(s, protocol.Command[protocol.Empty, protocol.Empty]{Method: "Audits.enable"}, none)
-	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: signalFunction, ExecutionContextName: s.channel})
+	if b.options.Observes {
+		post(s, log.Enable, none)
+		post(s, protocol.Command[protocol.Empty, protocol.Empty]{Method: "Audits.enable"}, none)
+		post(s, runtime.AddBinding, runtime.AddBindingParams{Name: signalFunction, ExecutionContextName: s.channel})
+	}
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: b.script.forWorld(s.channel), WorldName: s.channel, IncludeCommandLineAPI: new(true),
 	})

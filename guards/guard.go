@@ -173,7 +173,8 @@ func (g *Guard) connect(ctx context.Context) (*cdp.Browser, error) {
 	wanted := g.config.Browser
 	g.browser, err = cdp.Connect(ctx, cdp.Options{
 		Attach: wanted.Attach, Path: wanted.Path, Args: wanted.Args, Headed: wanted.Headed, Sites: sites,
-		Scripts: []fs.FS{a11y.Scripts, diagnostics.Scripts}, Isolates: g.isolates, SecretsFor: g.secretsFor, KeepDownload: g.workspace.KeepDownload, Log: g.log,
+		Scripts: []fs.FS{a11y.Scripts, diagnostics.Scripts}, Isolates: g.isolates, Observes: g.config.Capabilities.Diagnostics,
+		SecretsFor: g.secretsFor, KeepDownload: g.workspace.KeepDownload, Log: g.log,
 	})
 	if err == nil {
 		g.log.Info().Str("browser", g.browser.Product).Bool("throwaway", g.policy.Throwaway).Msg("connected")

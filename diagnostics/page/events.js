@@ -24,6 +24,9 @@ export function brief(node) {
   return shorten(selector, 60) + (shown && ` ${JSON.stringify(shown)}`);
 }
 
+/** Without the diagnostics capability the world has no way to signal, and nothing here listens. */
+export const isObserved = typeof signal === "function";
+
 /** @param {Event} event */
 function signalEvent(event) {
   if (!event.isTrusted) return;
@@ -34,10 +37,10 @@ function signalEvent(event) {
 }
 
 for (const type of ["click", "dblclick", "contextmenu", "input", "submit", "keydown", "drop"]) {
-  addEventListener(type, signalEvent, { capture: true, passive: true });
+  if (isObserved) addEventListener(type, signalEvent, { capture: true, passive: true });
 }
 
-new ReportingObserver(
+const reportingObserver = new ReportingObserver(
   (reports) => {
     for (const { type, body } of /** @type {any[]} */ (reports)) {
       // A violation of the content security policy is in the console already.
@@ -54,4 +57,5 @@ new ReportingObserver(
     }
   },
   { buffered: true },
-).observe();
+);
+if (isObserved) reportingObserver.observe();

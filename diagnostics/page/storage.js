@@ -1,5 +1,6 @@
 // The names in storage, which are shown, and its values, which are kept out of results.
 import { looking } from "../../a11y/page/probe.js";
+import { isObserved } from "./events.js";
 
 /** @param {"localStorage" | "sessionStorage"} name */
 function stored(name) {
@@ -25,6 +26,7 @@ export function storedValues() {
 }
 
 function signalValues() {
+  if (!isObserved) return;
   const cookies = origin === "null" ? [] : document.cookie.split("; ").map((pair) => pair.slice(pair.indexOf("=") + 1));
   const values = [...valuesToHide(), ...cookies].filter(Boolean);
   if (values.length) signal(JSON.stringify({ kind: "values", values }));

@@ -1,5 +1,5 @@
 // Measures the document as the web-vitals library does, and keeps what explains each figure.
-import { brief } from "./events.js";
+import { brief, isObserved } from "./events.js";
 
 const MOST_ENTRIES = 500;
 
@@ -8,7 +8,7 @@ const entriesByType = new Map();
 /** @type {(() => void)[]} */
 const flushes = [];
 
-for (const type of window === top
+for (const type of isObserved && window === top
   ? ["largest-contentful-paint", "layout-shift", "event", "first-input", "long-animation-frame"]
   : []) {
   /** @type {any[]} */

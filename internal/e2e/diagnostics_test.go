@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coder/websocket"
+
 	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
@@ -77,6 +79,17 @@ func TestARequestInFull(t *testing.T) {
 	a.do("query_network", nil).has(" 302 ", "(redirected from r")
 	a.request(args{"method": "post"}).has("422", "initiator: ", "wait ", "x-shop: north", `{"item":"kettle"}`, "response body:\nno such kettle")
 	a.request(args{"url": "stream"}).has("< 0", "< 2")
+	s.mux.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
+		if socket, err := websocket.Accept(w, r, nil); err == nil {
+			kind, message, _ := socket.Read(r.Context())
+			_ = socket.Write(r.Context(), kind, message)
+			_ = socket.Close(websocket.StatusNormalClosure, "")
+		}
+	})
+	a.open(s.page("/chat", `<body><script>const w = new WebSocket("ws://127.0.0.1:PORT/socket");
+		w.onopen = () => w.send('{"say":"hi","token":"abc123def"}'); w.onmessage = () => document.body.append("echoed")</script>`))
+	a.do("wait", args{"text": "echoed"})
+	a.request(args{"url": "socket"}).has(" 101 ", `> {"say":"hi"`, `< {"say":"hi"`).lacks("abc123def")
 	a.fails("not_found", "query_network", args{"id": "r999"})
 	a.fails("bad_input", "query_network", args{"status": "broken"})
 }
@@ -116,6 +129,9 @@ func TestChatterIsDroppedAndErrorsAreKept(t *testing.T) {
 	s, a := newSite(t), start(t, setup{})
 	a.open(s.page("/", `<script>console.error("the first"); for (let i = 0; i < 1500; i++) console.log("line " + i)</script>`))
 	a.all("query_console", nil).has("the first", "line 1499", "500 older messages were dropped").lacks("line 499\n")
+	a.open(s.page("/next", cleanPage))
+	a.do("query_console", nil).has("ready", "line 1499", "more are from earlier pages").lacks("line 1400")
+	a.do("query_console", args{"level": "error"}).has("the first")
 }
 
 func TestPlantedCredentialsAreInNoOutput(t *testing.T) {
