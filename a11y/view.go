@@ -205,7 +205,7 @@ func (b *beyond) describe(label, preposition string) []string {
 		return nil
 	}
 	var text strings.Builder
-	text.WriteString(fmt.Sprintf("%s %g screens", label, max(0.1, math.Round(b.Screens*10)/10)))
+	fmt.Fprintf(&text, "%s %g screens", label, max(0.1, math.Round(b.Screens*10)/10))
 	for i, heading := range b.Headings {
 		if text.WriteString(", "); i == 0 {
 			text.WriteString(preposition + " ")

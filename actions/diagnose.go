@@ -103,26 +103,26 @@ func styles(ctx context.Context, tab *guards.Handle, found *guards.Inspection, t
 }
 
 // evidence lets the page finish loading, and gathers all that is known of it.
-func (c *call) evidence(ctx context.Context, tab *guards.Handle) (diagnostics.Evidence, *guards.Inspection, error) {
+func (c *call) evidence(ctx context.Context, tab *guards.Handle) (diagnostics.Evidence, error) {
 	if main, err := tab.Main(ctx); err == nil {
 		// Whatever goes wrong meanwhile is in the records.
 		_, _ = tab.Apply(ctx, guards.Change{Verb: guards.Watch}, func(a *cdp.Action) error { return a.Linger(ctx, main, loadLinger) })
 	}
 	found, err := tab.Inspect(ctx)
 	if err != nil {
-		return diagnostics.Evidence{}, nil, err
+		return diagnostics.Evidence{}, err
 	}
 	found.Locate(ctx, found.Troubles())
 	evidence := diagnostics.Evidence{Records: found.Records, Budget: found.Budget}
 	if found.Document == nil {
-		return evidence, found, nil
+		return evidence, nil
 	}
 	if err := found.Document.Call(ctx, &evidence.Vitals, "vitals"); err != nil {
-		return evidence, nil, err
+		return evidence, err
 	}
 	evidence.Barriers, err = a11y.Everywhere[diagnostics.Barrier](ctx, tab.Page, "accessibilityFaults")
 	evidence.Redact(found.Hide)
-	return evidence, found, err
+	return evidence, err
 }
 
 func (c *call) judgePage(ctx context.Context, in *diagnoseInput) error {
@@ -130,7 +130,7 @@ func (c *call) judgePage(ctx context.Context, in *diagnoseInput) error {
 	if err != nil {
 		return err
 	}
-	evidence, _, err := c.evidence(ctx, tab)
+	evidence, err := c.evidence(ctx, tab)
 	if err != nil {
 		return err
 	}
@@ -190,7 +190,7 @@ func (s *Session) Diagnose(ctx context.Context, url string, emulation cdp.Emulat
 	}
 	diagnosis := &Diagnosis{Evidence: diagnostics.Evidence{Records: &diagnostics.Records{}}}
 	failure := c.open(ctx, address(url), func() (*guards.Handle, error) { return tab, nil })
-	evidence, _, err := c.evidence(ctx, tab)
+	evidence, err := c.evidence(ctx, tab)
 	if err == nil {
 		diagnosis.Evidence, diagnosis.Findings = evidence, evidence.Findings()
 	}

@@ -41,9 +41,9 @@ var agentBrowser = agentBrowserIn("agent-browser", map[job][]way{
 
 // agentBrowserBatch is quicker and wordier. Its batch tool isn't in the default set.
 var agentBrowserBatch = agentBrowserIn("agent-browser-batch", map[job][]way{
-	clickJob: {{"click, get text", agentClickByBatch}},
-	todoJob:  {{"fill, get text", agentTodoByBatch}},
-	formJob:  {{"fill, wait", agentFormByBatch(command{"wait", "--text", confirmation})}, {"fill, look again", agentFormByBatch()}},
+	clickJob:   {{"click, get text", agentClickByBatch}},
+	todoJob:    {{"fill, get text", agentTodoByBatch}},
+	formJob:    {{"fill, wait", agentFormByBatch(command{"wait", "--text", confirmation})}, {"fill, look again", agentFormByBatch()}},
 	consoleJob: oneCall("agent_browser_console", args{"clear": false}),
 	networkJob: oneCall("agent_browser_network_requests", args{}),
 }, "--tools", "core,debug,network")

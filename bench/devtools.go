@@ -22,8 +22,8 @@ var devtools = contender{
 		todoJob:      {{"type_text, fill_form", devtoolsTodo}},
 		formJob:      {{"fill_form", devtoolsForm}},
 		firstLookJob: {{"navigate, snapshot", func(t *trial) string { return devtoolsFirstLook(t, t.url) }}},
-		consoleJob: oneCall("list_console_messages", args{}),
-		networkJob: oneCall("list_network_requests", args{}),
+		consoleJob:   oneCall("list_console_messages", args{}),
+		networkJob:   oneCall("list_network_requests", args{}),
 		wholeTreeJob: {{"snapshot", devtoolsTree}},
 	},
 }

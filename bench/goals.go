@@ -24,7 +24,7 @@ const (
 	anyPeer    rivals = "any peer"
 	waiting    rivals = "peers that wait"
 	notWaiting rivals = "peers that don't wait"
-	itself rivals = "itself, not recording"
+	itself     rivals = "itself, not recording"
 	noPeer     rivals = "a fixed limit"
 )
 

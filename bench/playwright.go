@@ -39,8 +39,8 @@ var playwrightTuned = playwrightIn("playwright-tuned", map[job][]way{
 	formJob:      {{"fill_form, scoped snapshot", playwrightForm}, {byCode, playwrightFormByCode}},
 	firstLookJob: {{"navigate, snapshot", playwrightFirstLook}, {"navigate, shallow snapshot", playwrightShallowLook}},
 	wholeTreeJob: {{"snapshot", playwrightTree}},
-	consoleJob: oneCall("browser_console_messages", args{"level": "info"}),
-	networkJob: oneCall("browser_network_requests", args{"static": true}),
+	consoleJob:   oneCall("browser_console_messages", args{"level": "info"}),
+	networkJob:   oneCall("browser_network_requests", args{"static": true}),
 }, "--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none")
 
 func playwrightOpen(t *trial, url string) string {

@@ -27,9 +27,9 @@ type row struct {
 	// prepared rows start with the page open and looked at, which isn't counted.
 	prepared bool
 	// probe rows ask only whether the code was seen, of each server's first way.
-	probe  bool
+	probe bool
 	// once rows are for their memory, and have a single round.
-	once bool
+	once   bool
 	verify func(evidence) error
 }
 

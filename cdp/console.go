@@ -133,7 +133,18 @@ func objectText(object *runtime.RemoteObject) string {
 	return message
 }
 
+func quotePreview(text string) string {
+	if strings.Contains(text, "…") {
+		// Chrome cut it in the middle, which would put the halves of a secret out of the redactor's sight.
+		return `"…"`
+	}
+	return `"` + text + `"`
+}
+
 func previewText(preview *runtime.ObjectPreview) string {
+	if preview.Type == "string" {
+		return quotePreview(preview.Description)
+	}
 	if preview.Type != "object" {
 		return preview.Description
 	}
@@ -144,11 +155,8 @@ func previewText(preview *runtime.ObjectPreview) string {
 		switch {
 		case property.ValuePreview != nil:
 			value = previewText(property.ValuePreview)
-		case property.Type == "string" && strings.Contains(value, "…"):
-			// Chrome cut it in the middle, which would put the halves of a secret out of the redactor's sight.
-			value = `"…"`
 		case property.Type == "string":
-			value = `"` + value + `"`
+			value = quotePreview(value)
 		}
 		if !isList {
 			value = property.Name + ": " + value

@@ -32,8 +32,8 @@ type Emulation struct {
 // networks holds DevTools' presets: latency in ms, then download and upload in bytes a second.
 var networks = map[string][3]float64{"slow-3g": {2000, 50_000, 50_000}, "slow-4g": {562.5, 180_000, 84_375}, "fast-4g": {165, 1_012_500, 168_750}}
 
-// Networks lists the names of the network presets.
-func Networks() []string {
+// networkNames lists the names of the network presets.
+func networkNames() []string {
 	return slices.Sorted(maps.Keys(networks))
 }
 
@@ -58,9 +58,9 @@ func deviceNamed(name string) (device.Info, error) {
 // Check says what is wrong with an emulation, as far as that can be known without a browser.
 func (e Emulation) Check() error {
 	if _, known := networks[e.Network]; !known && e.Network != "" {
-		return fault.New(fault.BadInput, "there is no network %.40q. %s", e.Network, suggest.Hint(e.Network, Networks()))
+		return fault.New(fault.BadInput, "there is no network %.40q. %s", e.Network, suggest.Hint(e.Network, networkNames()))
 	}
-	if e.CPUSlowdown != 0 && (e.CPUSlowdown < 1 || e.CPUSlowdown > 20) {
+	if e.CPUSlowdown != 0 && !(e.CPUSlowdown >= 1 && e.CPUSlowdown <= 20) {
 		return fault.New(fault.BadInput, "the CPU slowdown must be from 1 to 20.")
 	}
 	_, err := deviceNamed(e.Device)

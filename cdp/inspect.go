@@ -36,10 +36,11 @@ func (t *Tab) ResponseBody(ctx context.Context, id string) (body []byte, isKept 
 	return nil, false
 }
 
-// Load fetches a resource as DevTools does a source map, out of the page's sight.
+// Load fetches a resource as DevTools does a source map, out of the page's sight. Redirects are followed
+// unjudged, so no credentials go with it.
 func (d *Document) Load(ctx context.Context, url string, limit int) ([]byte, Headers, error) {
 	loaded, err := ask(ctx, d, network.LoadNetworkResource, network.LoadNetworkResourceParams{
-		FrameID: d.frame, URL: url, Options: &network.LoadNetworkResourceOptions{IncludeCredentials: true},
+		FrameID: d.frame, URL: url, Options: &network.LoadNetworkResourceOptions{},
 	})
 	if err != nil || !loaded.Resource.Success {
 		return nil, nil, errors.Join(err, fmt.Errorf("can't load %s", url))

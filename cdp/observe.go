@@ -35,6 +35,8 @@ type Headers map[string]string
 type Request struct {
 	// Remark says who made it.
 	Remark
+	// Sender is the document that a navigation leaves.
+	Sender                Remark
 	ID, Method, URL, Type string
 	IsPage, BlocksRender  bool
 	Headers               Headers
@@ -208,6 +210,7 @@ func (s *session) observeRequest(event *network.EventRequestWillBeSent) {
 		Started:      time.UnixMicro(int64(event.WallTime * 1e6)), At: float64(event.Timestamp),
 	}
 	if event.Type == network.ResourceTypeDocument {
+		request.Sender = request.Remark
 		request.Remark, request.IsPage = Remark{Source: Source{URL: request.URL}}, s.tab.isMain(event.FrameID)
 	}
 	for _, entry := range event.Request.PostDataEntries {

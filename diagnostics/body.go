@@ -17,7 +17,7 @@ var (
 // Body is Log for what a request or a response carries, which may also be a form, HTML or XML.
 func (r *Redactor) Body(text string) string {
 	if formEncoded.MatchString(text) {
-		return r.Message("?" + text)[1:]
+		return r.Tokens(r.Message("?" + text)[1:])
 	}
 	if strings.Contains(text, "name=") {
 		text = multipartField.ReplaceAllStringFunc(text, func(field string) string {

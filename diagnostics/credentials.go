@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tabwarden/tabwarden/cdp"
 )
 
 const (
@@ -23,7 +25,20 @@ func (r *Recorder) noteCredential(value string) {
 	r.credentials[strings.Clone(value)] = r.lastCredential
 	if len(r.credentials) > 2*mostCredentials {
 		oldestKept := slices.Sorted(maps.Values(r.credentials))[mostCredentials]
+		r.hideInRecords(r.keeper.Redactor().Also(slices.Collect(maps.Keys(r.credentials))))
 		maps.DeleteFunc(r.credentials, func(_ string, seen int) bool { return seen < oldestKept })
+	}
+}
+
+// hideInRecords lets values be forgotten without their showing again.
+func (r *Recorder) hideInRecords(hide func(string) string) {
+	clear(r.repeats)
+	for _, entry := range slices.Concat(r.routine.kept, r.troubles.kept) {
+		entry.redact(hide)
+	}
+	for _, exchange := range slices.Concat(r.exchanges.kept, r.evictedFailures.kept) {
+		exchange.Request.URL = hide(exchange.Request.URL)
+		exchange.redactDetail(hide)
 	}
 }
 
@@ -46,7 +61,27 @@ func (r *Recorder) Credentials() []string {
 // Also returns a function that hides more values, wherever they stand, and then does what Text does.
 func (r *Redactor) Also(values []string) func(string) string {
 	hide := hiding(values)
-	return func(text string) string { return r.Text(hide(text)) }
+	return func(text string) string { return r.Text(hideBeforeCuts(hide(text), values)) }
+}
+
+// hideBeforeCuts hides the start of a value whose end was cut off before the value was known.
+func hideBeforeCuts(text string, values []string) string {
+	if !strings.Contains(text, "…") {
+		return text
+	}
+	parts := strings.Split(text, "…")
+	for i := range parts[:len(parts)-1] {
+		for _, value := range values {
+			start := value[:min(len(value), shortestCredential)]
+			for _, at := range []int{strings.Index(parts[i], start), strings.LastIndex(parts[i], start)} {
+				if at >= 0 && strings.HasPrefix(value, parts[i][at:]) {
+					parts[i] = parts[i][:at] + Hidden
+					break
+				}
+			}
+		}
+	}
+	return strings.Join(parts, "…")
 }
 
 // MayHoldValues reports whether the current page's records could repeat what is in its cookies or storage.
@@ -54,4 +89,60 @@ func (r *Recorder) MayHoldValues() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.mayHoldValues
+}
+
+// Redact hides more in the records than was known when they were made, so that no filter can test it.
+func (r *Records) Redact(hide func(string) string) {
+	for _, entries := range [][]Entry{r.Console, r.Events} {
+		for i := range entries {
+			entries[i].redact(hide)
+		}
+	}
+	for i := range r.Requests {
+		r.Requests[i].Request.URL = hide(r.Requests[i].Request.URL)
+	}
+	for page, url := range r.PageURLs {
+		r.PageURLs[page] = hide(url)
+	}
+}
+
+// Redact hides credentials in what was measured, and in the parts of requests that only reports show.
+func (e *Evidence) Redact(hide func(string) string) {
+	v := &e.Vitals
+	texts := []*string{&v.LCPElement, &v.INPTarget}
+	for i := range v.Shifted {
+		texts = append(texts, &v.Shifted[i])
+	}
+	for i := range v.LongTasks {
+		texts = append(texts, &v.LongTasks[i].URL)
+	}
+	for i := range e.Barriers {
+		texts = append(texts, &e.Barriers[i].Element)
+	}
+	for _, exchange := range e.PageRequests() {
+		exchange.redactDetail(hide)
+	}
+	for _, text := range texts {
+		*text = hide(*text)
+	}
+}
+
+func (e *Entry) redact(hide func(string) string) {
+	e.Text, e.Stack = hide(e.Text), slices.Clone(e.Stack)
+	for i, at := range e.Stack {
+		e.Stack[i].URL, e.Stack[i].Function = hide(at.URL), hide(at.Function)
+	}
+}
+
+func (e *Exchange) redactDetail(hide func(string) string) {
+	e.Request.Body, e.Request.Initiator.URL, e.Messages = hide(e.Request.Body), hide(e.Request.Initiator.URL), slices.Clone(e.Messages)
+	for i, message := range e.Messages {
+		e.Messages[i] = hide(message)
+	}
+	for _, headers := range []*cdp.Headers{&e.Request.Headers, &e.Response.Headers} {
+		*headers = maps.Clone(*headers)
+		for name, value := range *headers {
+			(*headers)[name] = hide(value)
+		}
+	}
 }

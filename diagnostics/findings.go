@@ -167,14 +167,25 @@ func (e Evidence) failures() (findings []Finding) {
 		// The browser asks for an icon unbidden.
 		return !r.HasFailed() || (r.Request.Type == "other" && pathOf(r.Request.URL) == "/favicon.ico")
 	})
-	alike := func(a, b *Exchange) bool {
-		return a.Request.Method == b.Request.Method && a.Outcome() == b.Outcome() && strings.Split(a.Request.URL, "?")[0] == strings.Split(b.Request.URL, "?")[0]
-	}
+	likeness := func(r *Exchange) string { return r.Request.Method + r.Outcome() + strings.Split(r.Request.URL, "?")[0] }
+	counts, firsts, paths := map[string]int{}, map[string]*Exchange{}, make([]string, len(failed))
 	for i, request := range failed {
-		if slices.ContainsFunc(failed[:i], func(earlier *Exchange) bool { return alike(earlier, request) }) {
+		paths[i] = pathOf(request.Request.URL)
+		if counts[likeness(request)]++; counts[likeness(request)] == 1 {
+			firsts[likeness(request)] = request
+		}
+	}
+	causes := map[*Entry]*Exchange{}
+	for _, entry := range troubles {
+		if cause := causeOf(entry, failed, paths); cause != nil {
+			causes[entry] = firsts[likeness(cause)]
+		}
+	}
+	for _, request := range failed {
+		if firsts[likeness(request)] != request {
 			continue
 		}
-		count := len(slices.DeleteFunc(slices.Clone(failed), func(other *Exchange) bool { return !alike(other, request) }))
+		count := counts[likeness(request)]
 		head := fmt.Sprintf("r%d %s %s %s%s", request.Number, request.Request.Method, oneLine(e.Short(request.Request.URL), 70), request.Outcome(), times(count))
 		finding := Finding{"error", "request", head, head}
 		for _, reason := range take(3, func(entry *Entry) bool {
@@ -184,7 +195,7 @@ func (e Evidence) failures() (findings []Finding) {
 				finding.Kind = reason.Kind
 			}
 		}
-		for _, effect := range take(1, func(entry *Entry) bool { return causeOf(entry, failed) == request }) {
+		for _, effect := range take(1, func(entry *Entry) bool { return causes[entry] == request }) {
 			finding.Message += ", which led to: " + e.said(effect, 400)
 			finding.Brief += ", which led to: " + e.said(effect, 80)
 		}
@@ -198,15 +209,15 @@ func (e Evidence) failures() (findings []Finding) {
 
 // causeOf returns the failed request that an error follows from: one that it names or, if it is the kind of
 // error that missing data or code gives, the last that failed just before.
-func causeOf(entry *Entry, failed []*Exchange) (cause *Exchange) {
+func causeOf(entry *Entry, failed []*Exchange, paths []string) (cause *Exchange) {
 	if entry.Level != "error" || (entry.Kind != "console" && entry.Kind != "exception") {
 		return nil
 	}
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(entry.Text, part) })
 	}
-	for _, request := range failed {
-		if path := pathOf(request.Request.URL); len(path) > 1 && has(path) {
+	for i, request := range failed {
+		if len(paths[i]) > 1 && has(paths[i]) {
 			return request
 		}
 		isData, gotAnswer := request.Request.Type == "fetch" || request.Request.Type == "xhr", request.Response.Status >= 400
@@ -238,10 +249,7 @@ func (e Evidence) slowness() (findings []Finding) {
 			add("warning", "long-task", "%s", e.taskLine(task))
 		}
 	}
-	requests := e.PageRequests()
-	var total int64
-	for _, r := range requests {
-		total += r.Weight()
+	for _, r := range e.PageRequests() {
 		name := fmt.Sprintf("r%d %s", r.Number, oneLine(e.Short(r.Request.URL), 70))
 		switch wait := r.Response.Phases.Wait; {
 		case r.HasFailed():
@@ -254,8 +262,9 @@ func (e Evidence) slowness() (findings []Finding) {
 			add("warning", "heavy-resource", "%s is %s", name, Size(r.Weight()))
 		}
 	}
-	if most := e.Budget.Requests; most > 0 && len(requests) > most {
-		add("error", "budget", "%d requests are over the budget of %d", len(requests), most)
+	count, total := e.pageWeight()
+	if most := e.Budget.Requests; most > 0 && count > most {
+		add("error", "budget", "%d requests are over the budget of %d", count, most)
 	}
 	if most := int64(e.Budget.TransferKB) * 1000; most > 0 && total > most {
 		add("error", "budget", "%s transferred is over the budget of %s", Size(total), Size(most))
@@ -292,12 +301,20 @@ func (e Evidence) Totals() string {
 	for _, vital := range e.Vitals.List(e.Budget) {
 		words = append(words, vital.String())
 	}
-	var total int64
-	requests := e.PageRequests()
-	for _, request := range requests {
-		total += request.Weight()
+	count, total := e.pageWeight()
+	words = append(words, fmt.Sprintf("%d requests", count), Size(total))
+	if e.shed.count > 0 {
+		words = append(words, fmt.Sprintf("the first %d requests dropped", e.shed.count))
 	}
-	return strings.Join(append(words, fmt.Sprintf("%d requests", len(requests)), Size(total)), ", ")
+	return strings.Join(words, ", ")
+}
+
+func (r *Records) pageWeight() (count int, bytes int64) {
+	count, bytes = r.shed.count, r.shed.bytes
+	for _, request := range r.PageRequests() {
+		count, bytes = count+1, bytes+request.Weight()
+	}
+	return count, bytes
 }
 
 // Performance words the vitals with their causes, and what blocks and weighs the most.

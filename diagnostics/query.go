@@ -75,14 +75,16 @@ func (r *Records) entryLine(entry *Entry, withStack bool) string {
 		line += " " + entry.Kind
 	}
 	line += ": " + oneLine(entry.Text, longestText) + times(entry.Count)
-	for i, at := range entry.Stack {
-		if i == 0 && entry.IsTrouble() {
-			line += " at " + r.place(at)
-		} else if withStack && entry.Kind == "exception" {
-			line += "\n  at " + r.place(at)
+	if len(entry.Stack) == 0 || !entry.IsTrouble() {
+		return line
+	}
+	places := []string{line + " at " + r.place(entry.Stack[0])}
+	if withStack && entry.Kind == "exception" {
+		for _, at := range entry.Stack[1:] {
+			places = append(places, r.place(at))
 		}
 	}
-	return line
+	return strings.Join(places, "\n  at ")
 }
 
 // Messages returns the console's entries of a level or graver, that match.

@@ -127,7 +127,7 @@ func (r *Recorder) Navigated(main cdp.Remark) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.page++
-	r.mayHoldValues = false
+	r.mayHoldValues, r.shed = false, shed{}
 	clear(r.repeats)
 	delete(r.pageURLs, r.page-mostEvents)
 	// The requests that brought the page were made before it was there.
@@ -157,7 +157,7 @@ func (r *Recorder) Logged(message cdp.Message) {
 		into, most, depth = &r.troubles, mostTroubles, len(message.Stack)
 	}
 	for _, place := range message.Stack[:min(depth, len(message.Stack))] {
-		place.URL = clean(redactor.Text, place.URL, longestURL)
+		place.URL, place.Function = clean(redactor.Text, place.URL, longestURL), clean(redactor.Text, place.Function, 100)
 		entry.Stack = append(entry.Stack, place)
 	}
 	if earlier := r.repeats[entry.key()]; earlier != nil {
@@ -231,6 +231,7 @@ type Records struct {
 	PageURLs                       map[int]string
 
 	site string
+	shed shed
 }
 
 func copies[T any](order func(a, b T) int, lists ...[]*T) (all []T) {
@@ -250,7 +251,7 @@ func (r *Recorder) Records(mayHear func(cdp.Remark) bool) *Records {
 		Requests:       copies(func(a, b Exchange) int { return a.Number - b.Number }, r.exchanges.kept, r.evictedFailures.kept),
 		DroppedConsole: r.routine.dropped + r.troubles.dropped, DroppedEvents: r.events.dropped,
 		DroppedTraffic: r.exchanges.dropped - len(r.evictedFailures.kept),
-		Seq:            r.seq, Page: r.page, PageURLs: maps.Clone(r.pageURLs),
+		Seq:            r.seq, Page: r.page, PageURLs: maps.Clone(r.pageURLs), shed: r.shed,
 	}
 	r.mu.Unlock()
 
@@ -264,5 +265,13 @@ func (r *Recorder) Records(mayHear func(cdp.Remark) bool) *Records {
 	records.Console = slices.DeleteFunc(records.Console, func(e Entry) bool { return isWithheld(e.Stamp) })
 	records.Events = slices.DeleteFunc(records.Events, func(e Entry) bool { return isWithheld(e.Stamp) })
 	records.Requests = slices.DeleteFunc(records.Requests, func(e Exchange) bool { return isWithheld(e.Stamp) })
+	for i := range records.Requests {
+		// A navigation is credited to where it leads, but its form and referrer are of the page that it left.
+		exchange := &records.Requests[i]
+		if sender := exchange.Request.Sender; exchange.isFromOutside || (sender.Document != nil && isWithheld(Stamp{Author: sender})) {
+			exchange.Request.Body, exchange.Request.Initiator, exchange.Request.Headers = "", cdp.Place{}, maps.Clone(exchange.Request.Headers)
+			delete(exchange.Request.Headers, "referer")
+		}
+	}
 	return records
 }

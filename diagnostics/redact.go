@@ -84,28 +84,59 @@ func (r *Redactor) Message(text string) string {
 }
 
 var (
-	credentialField = regexp.MustCompile(`([\w-]+)(\\?["']?\s*[:=]\s*)("(?:[^"\\]|\\.)*"|\\".*?\\"|'[^']*'|(?i:bearer |basic )?[^\s,;&})"']+)`)
-	cookieHeader    = regexp.MustCompile(`(?i)(cookie["']?\s*:\s*["']?)[^\n"']+`)
-	bareCredential  = regexp.MustCompile(`\b((?i:bearer) )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+	fieldName      = regexp.MustCompile(`([\w-]+)\\?["']?\s*[:=]\s*`)
+	fieldValue     = regexp.MustCompile(`^("(?:[^"\\]|\\.)*"?|\\".*?\\"|'[^']*'|(?i:bearer |basic |token |digest |negotiate )?[^\s,;&})"']+)`)
+	cookieHeader   = regexp.MustCompile(`(?i)(cookie["']?\s*:\s*["']?)[^\n"']+`)
+	bareCredential = regexp.MustCompile(`\b((?i:bearer) )[\w.~+/=-]{8,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 )
 
 // Log is Text for what programs write, where credentials also stand in headers, fields and tokens.
 // Prose would lose too much to it.
 func (r *Redactor) Log(text string) string {
-	text = bareCredential.ReplaceAllString(cookieHeader.ReplaceAllString(r.Message(text), "${1}"+Hidden), "${1}"+Hidden)
+	text = r.Tokens(cookieHeader.ReplaceAllString(r.inLogs(text), "${1}"+Hidden))
 	var out strings.Builder
-	for {
-		at := credentialField.FindStringSubmatchIndex(text)
-		if at == nil {
-			return out.String() + text
-		}
-		out.WriteString(text[:at[6]])
-		name := text[at[2]:at[3]]
-		if text = text[at[6]:]; IsCredentialName(name) {
-			out.WriteString(Hidden)
-			text = text[at[7]-at[6]:]
+	copied := 0
+	for _, at := range fieldName.FindAllStringSubmatchIndex(text, -1) {
+		if start := at[1]; start >= copied && IsCredentialName(text[at[2]:at[3]]) {
+			if length := valueLength(text[start:]); length > 0 {
+				out.WriteString(text[copied:start] + Hidden)
+				copied = start + length
+			}
 		}
 	}
+	return out.String() + text[copied:]
+}
+
+// Tokens is Text that also hides what is a credential by its form alone.
+func (r *Redactor) Tokens(text string) string {
+	if text = r.Text(text); strings.Contains(text, "eyJ") || strings.Contains(strings.ToLower(text), "bearer") {
+		return bareCredential.ReplaceAllString(text, "${1}"+Hidden)
+	}
+	return text
+}
+
+// valueLength measures the value that a text starts with. A list or an object counts whole.
+func valueLength(text string) int {
+	if !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+		return len(fieldValue.FindString(text))
+	}
+	depth, isQuoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			isQuoted = !isQuoted
+		case isQuoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(text)
 }
 
 var (

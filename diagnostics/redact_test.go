@@ -24,15 +24,25 @@ func TestText(t *testing.T) {
 
 func TestLog(t *testing.T) {
 	for text, want := range map[string]string{
-		`failed: {"user":"ada","password":"a \"b","n":1}`: `failed: {"user":"ada","password":[hidden],"n":1}`,
-		"Authorization: Basic YWRhOnB3 sent":              "Authorization: [hidden] sent",
-		"with Bearer abcdefgh123":                         "with Bearer [hidden]",
-		"Cookie: a=1; b=2":                                "Cookie: [hidden]",
-		"got eyJhbGciOiJIUzI1.eyJzdWIiOiIx.c2ln back":     "got [hidden] back",
-		"Error: api_key=abc123, status: 401":              "Error: api_key=[hidden], status: 401",
+		`failed: {"user":"ada","password":"a \"b","n":1}`:     `failed: {"user":"ada","password":[hidden],"n":1}`,
+		"Authorization: Basic YWRhOnB3 sent":                  "Authorization: [hidden] sent",
+		"with Bearer abcdefgh123":                             "with Bearer [hidden]",
+		`{"api_keys":["a]","b"],"token":{"value":"c"},"n":1}`: `{"api_keys":[hidden],"token":[hidden],"n":1}`,
+		"Authorization: Token abc sent":                       "Authorization: [hidden] sent",
+		`{"password":"cut sho`:                                `{"password":[hidden]`,
+		"/a?token=1&b=2":                                      "/a?token=[hidden]&b=2",
+		"Cookie: a=1; b=2":                                    "Cookie: [hidden]",
+		"got eyJhbGciOiJIUzI1.eyJzdWIiOiIx.c2ln back":         "got [hidden] back",
+		"Error: api_key=abc123, status: 401":                  "Error: api_key=[hidden], status: 401",
 	} {
 		if got := NewRedactor(nil).Log(text); got != want {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}
+	}
+}
+
+func TestAValueThatWasCutIsStillHidden(t *testing.T) {
+	if got := NewRedactor(nil).Also([]string{"0123456789abcdef"})("a 0123456789a… b…"); got != "a [hidden]… b…" {
+		t.Error(got)
 	}
 }

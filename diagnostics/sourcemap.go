@@ -12,14 +12,14 @@ import (
 )
 
 // mostSourceMaps bounds the scripts that one query looks up.
-const mostSourceMaps = 8
+const mostSourceMaps = 16
 
 // Loader fetches a script or its source map.
 type Loader func(url string) ([]byte, cdp.Headers, error)
 
 // Locate rewrites the stacks of the current page's errors and warnings to the original source, where a
 // script names a source map. A result is kept with its entry's place, so each is looked up once a page.
-func (r *Recorder) Locate(records *Records, entries []*Entry, load Loader) {
+func (r *Recorder) Locate(records *Records, entries []*Entry, hide func(string) string, load Loader) {
 	maps := map[string]*sourcemap.Consumer{}
 	for _, entry := range entries {
 		if !entry.IsTrouble() {
@@ -36,7 +36,11 @@ func (r *Recorder) Locate(records *Records, entries []*Entry, load Loader) {
 				if _, isLoaded := maps[at.URL]; !isLoaded && len(maps) < mostSourceMaps && entry.Page == records.Page && at.URL != records.PageURLs[entry.Page] {
 					maps[at.URL] = sourceMapOf(at.URL, load)
 				}
-				original = originalPlace(maps[at.URL], at)
+				consumer, wasLookedUp := maps[at.URL]
+				if original = originalPlace(consumer, at); !wasLookedUp {
+					stack[i] = at
+					continue
+				}
 				r.mu.Lock()
 				if r.located == nil || len(r.located) > 10*mostTroubles {
 					r.located = map[locatedKey]cdp.Place{}
@@ -47,6 +51,7 @@ func (r *Recorder) Locate(records *Records, entries []*Entry, load Loader) {
 			stack[i] = original
 		}
 		entry.Stack = stack
+		entry.redact(hide)
 	}
 }
 
@@ -55,7 +60,13 @@ type locatedKey struct {
 	at   cdp.Place
 }
 
-func originalPlace(consumer *sourcemap.Consumer, at cdp.Place) cdp.Place {
+func originalPlace(consumer *sourcemap.Consumer, at cdp.Place) (original cdp.Place) {
+	// The library panics at a map that points past its own lists.
+	defer func() {
+		if recover() != nil {
+			original = at
+		}
+	}()
 	if consumer == nil {
 		return at
 	}
@@ -67,6 +78,8 @@ func originalPlace(consumer *sourcemap.Consumer, at cdp.Place) cdp.Place {
 }
 
 func sourceMapOf(script string, load Loader) *sourcemap.Consumer {
+	// It also panics at some maps with sections.
+	defer func() { _ = recover() }()
 	code, headers, err := load(script)
 	if err != nil {
 		return nil

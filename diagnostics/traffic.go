@@ -1,6 +1,7 @@
 package diagnostics
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -37,6 +38,8 @@ type Exchange struct {
 	// Messages are the latest of a socket or an event stream, each starting with > if sent or < if received.
 	Messages     []string
 	MessageCount int
+
+	hasWireHeaders, isFromOutside bool
 }
 
 // HasFailed reports whether the request ended in an error status, or in none.
@@ -44,11 +47,18 @@ func (e *Exchange) HasFailed() bool {
 	return e.Response.Status >= 400 || (e.Failure != "" && e.Failure != cancelled)
 }
 
+// shed sums up the current page's requests that were dropped, as budgets count them too.
+type shed struct {
+	count int
+	bytes int64
+}
+
 // traffic is the network half of a recorder.
 type traffic struct {
 	exchanges, evictedFailures buffer[*Exchange]
 	byChromeID                 map[string]*Exchange
 	lastNumber                 int
+	shed                       shed
 	// arriving are the requests for the page that is about to be the tab's.
 	arriving []*Exchange
 	// early holds the wire headers that came ahead of their request.
@@ -72,11 +82,14 @@ func (r *Recorder) Sent(request cdp.Request) {
 	r.lastNumber++
 	r.mayHoldValues = r.mayHoldValues || !request.IsPage
 	exchange := &Exchange{Stamp: r.stamp(request.Remark), Number: r.lastNumber}
+	if from := cmp.Or(request.Headers["referer"], request.Headers["origin"]); request.Type == "document" && from != "" {
+		exchange.isFromOutside = !r.keeper.MayRecord(cdp.Remark{Source: cdp.Source{URL: from}})
+	}
 	if wire := r.early[request.ID]; wire != nil {
-		request.Headers = wire
+		request.Headers, exchange.hasWireHeaders = wire, true
 		delete(r.early, request.ID)
 	}
-	request.URL, request.Initiator.URL = clean(redactor.Text, request.URL, longestURL), clean(redactor.Text, request.Initiator.URL, longestURL)
+	request.URL, request.Initiator.URL = clean(redactor.Tokens, request.URL, longestURL), clean(redactor.Text, request.Initiator.URL, longestURL)
 	request.Headers, request.Body = r.cleanHeaders(request.Headers), clean(redactor.Body, request.Body, longestBody)
 	request.Remark = cdp.Remark{}
 	exchange.Request, exchange.IsOver = request, request.ID == ""
@@ -95,7 +108,10 @@ func (r *Recorder) Sent(request cdp.Request) {
 			delete(r.byChromeID, evicted.Request.ID)
 		}
 		if evicted.HasFailed() {
-			r.evictedFailures.add(evicted, mostTroubles)
+			evicted, ok = r.evictedFailures.add(evicted, mostTroubles)
+		}
+		if ok && evicted.Page == r.page {
+			r.shed = shed{r.shed.count + 1, r.shed.bytes + evicted.Weight()}
 		}
 	}
 }
@@ -105,13 +121,14 @@ func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	exchange := r.byChromeID[id]
-	if exchange == nil {
-		if progress.WireHeaders != nil {
-			if r.early == nil || len(r.early) > mostEvents {
-				r.early = map[string]cdp.Headers{}
-			}
-			r.early[id] = r.cleanHeaders(progress.WireHeaders)
+	// A second set is the next hop's of a redirect.
+	if progress.WireHeaders != nil && (exchange == nil || exchange.hasWireHeaders) {
+		if r.early == nil || len(r.early) > mostEvents {
+			r.early = map[string]cdp.Headers{}
 		}
+		r.early[id], progress.WireHeaders = r.cleanHeaders(progress.WireHeaders), nil
+	}
+	if exchange == nil {
 		return
 	}
 	if response := progress.Response; response != nil {
@@ -129,7 +146,7 @@ func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 		exchange.Response.Headers = headers
 	}
 	if progress.WireHeaders != nil {
-		exchange.Request.Headers = r.cleanHeaders(progress.WireHeaders)
+		exchange.Request.Headers, exchange.hasWireHeaders = r.cleanHeaders(progress.WireHeaders), true
 	}
 	if progress.FromMemory {
 		exchange.Response.Cache = "memory"
@@ -157,7 +174,7 @@ func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 
 // cleanHeaders masks credentials, keeping what helps to debug them: a scheme, and cookies' names and attributes.
 func (r *Recorder) cleanHeaders(headers cdp.Headers) cdp.Headers {
-	cleaned, redact := make(cdp.Headers, len(headers)), r.keeper.Redactor().Text
+	cleaned, redact := make(cdp.Headers, len(headers)), r.keeper.Redactor().Tokens
 	for name, value := range headers {
 		switch {
 		case len(cleaned) >= mostHeaders:

@@ -3,6 +3,7 @@ package guards
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -75,7 +76,7 @@ func (h *Handle) Inspect(ctx context.Context) (*Inspection, error) {
 	}
 	recorder := h.visit.recorderOf(h.entry.id)
 	inspection.Records = recorder.Records(func(author cdp.Remark) bool { return h.wasCleared(ctx, author) })
-	inspection.Hide = h.visit.Redactor().Also(recorder.Credentials())
+	inspection.Hide = h.knownHider()
 	inspection.Redact(inspection.Hide)
 	return inspection, nil
 }
@@ -110,7 +111,25 @@ func (h *Handle) Hider(ctx context.Context) func(string) string {
 		// A page that has gone signalled its values as it went.
 		_ = h.learnValues(ctx, main)
 	}
-	return h.visit.Redactor().Also(h.visit.recorderOf(h.entry.id).Credentials())
+	return h.knownHider()
+}
+
+var webAddress = regexp.MustCompile(`((?:http|ws)s?://[^\s/"'<>\\]+/)[^\s"'<>\\]+`)
+
+// knownHider hides the values learnt so far, and the paths of addresses under guard.never_read.
+func (h *Handle) knownHider() func(string) string {
+	hide := h.visit.Redactor().Also(h.visit.recorderOf(h.entry.id).Credentials())
+	if len(h.visit.guard.policy.NeverRead) == 0 {
+		return hide
+	}
+	return func(text string) string {
+		return hide(webAddress.ReplaceAllStringFunc(text, func(address string) string {
+			if site := webAddress.FindStringSubmatch(address)[1]; (warden{h.visit.Caller}).IsNeverRead(site) {
+				return site + diagnostics.Hidden
+			}
+			return address
+		}))
+	}
 }
 
 // wasCleared is MayHear for the past. Where a page's fields matter, one that was never looked at is withheld.
@@ -128,7 +147,7 @@ func (i *Inspection) Locate(ctx context.Context, entries []*diagnostics.Entry) {
 	if i.Document == nil {
 		return
 	}
-	h.visit.recorderOf(h.entry.id).Locate(i.Records, entries, func(url string) ([]byte, cdp.Headers, error) {
+	h.visit.recorderOf(h.entry.id).Locate(i.Records, entries, i.Hide, func(url string) ([]byte, cdp.Headers, error) {
 		if err := h.visit.MayOpen(url); err != nil {
 			return nil, nil, err
 		}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -289,4 +290,38 @@ func TestEvaluate(t *testing.T) {
 	a.fails("bad_input", "evaluate", args{"script": "missing.field"}).has("missing is not defined")
 	a.do("type", args{"target": "textbox", "secret": "pw"})
 	a.fails("denied", "evaluate", args{"script": "1"})
+}
+
+func TestAwkwardPagesAreStillJudged(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.page("/bad.js", `null.x
+//# sourceMappingURL=data:application/json;base64,`+base64.StdEncoding.EncodeToString([]byte(`{"version":3,"sources":["a.js"],"mappings":"AKAA,UAAA,UAAA"}`)))
+	a := start(t, setup{config: "[guard]\nnever_read = [\"no.test\"]\n[budget]\nrequests = 1050\n"})
+	a.open(s.page("/", `<script src=/bad.js></script><script>console.error("k=v|".repeat(10000)); fetch("http://no.test:PORT/private/path")</script>`))
+	a.do("diagnose", nil).has("/bad.js:1", "no.test")
+	a.do("query_console", nil).has("CORS")
+	if strings.Contains(a.heard.String(), "private/path") {
+		t.Errorf("a path under never_read was shown:\n%s", a.heard)
+	}
+	a.open(s.page("/many", `<body><script type=module>for (let i = 0; i < 1100; i += 50) await Promise.all(Array.from({length: 50}, (_, j) => fetch("/api?" + (i + j)))); document.body.append("fetched")</script>`))
+	a.do("wait", args{"text": "fetched", "timeout_ms": 40_000})
+	a.do("diagnose", nil).has("over the budget of 1050", "requests dropped")
+}
+
+func TestAFormIsShownOnlyIfItsOwnPageMayBeRead(t *testing.T) {
+	t.Parallel()
+	chrome, s := startChrome(t, nil), newSite(t)
+	a := chrome.agent(t, grant(s.URL, actFreely))
+	const form = `<form method=post action="http://127.0.0.1:PORT/landed"><input name=note value=private></form><script>document.forms[0].submit()</script>`
+	s.page("/landed", "<p>Landed</p>")
+	s.page("/sender", form)
+	for host, isShown := range map[string]bool{"localhost": false, "127.0.0.1": true} {
+		a.open(s.page("/", `<iframe src="http://`+host+`:PORT/sender"></iframe>`))
+		a.do("wait", args{"text": "Landed"})
+		ids := requestID.FindAllString(a.do("query_network", args{"method": "POST"}).has("/landed").text, -1)
+		if detail := a.do("query_network", args{"id": ids[len(ids)-1]}); detail.holds("note=private") != isShown {
+			t.Errorf("from %s:\n%s", host, detail.text)
+		}
+	}
 }
