@@ -39,7 +39,7 @@ func (in *diagnoseInput) validate() error {
 		in.Section = cmp.Or(in.Section, "styles")
 	}
 	if (in.Section == "styles") != (in.Target != nil) && in.Cursor == "" {
-		return fault.New(fault.BadInput, "the section styles and target go together.")
+		return fault.New(fault.BadInput, "give a target with the section styles, and with no other.")
 	}
 	return nil
 }
@@ -114,7 +114,7 @@ func (c *call) evidence(ctx context.Context, tab *guards.Handle) (diagnostics.Ev
 	}
 	found.Locate(ctx, found.Troubles())
 	evidence := diagnostics.Evidence{Records: found.Records, Budget: found.Budget}
-	if found.Document == nil {
+	if found.Document == nil || found.Document.URL() == cdp.BlankURL {
 		return evidence, nil
 	}
 	if err := found.Document.Call(ctx, &evidence.Vitals, "vitals"); err != nil {
@@ -167,6 +167,8 @@ func (c *call) judgePage(ctx context.Context, in *diagnoseInput) error {
 // Diagnosis is what a load of one URL showed.
 type Diagnosis struct {
 	URL string
+	// FinalURL is where the load ended, if that is elsewhere.
+	FinalURL string
 	diagnostics.Evidence
 	Findings   []diagnostics.Finding
 	Screenshot []byte
@@ -197,13 +199,22 @@ func (s *Session) Diagnose(ctx context.Context, url string, emulation cdp.Emulat
 	if dialog := tab.Dialog(); dialog != nil && failure == nil {
 		failure = fault.New(fault.DialogOpen, "the page opened a dialog (%s) as it loaded, and stays blocked until somebody answers it.", dialog.Kind)
 	}
+	if tab.Document().URL() == cdp.BlankURL && failure == nil {
+		failure = fault.New(fault.NavigationFailed, "the address gives a download, not a page.")
+	}
 	if failure = cmp.Or(failure, err); fault.Is(failure, fault.BrowserGone) || ctx.Err() != nil {
 		return nil, cmp.Or(failure, context.Cause(ctx))
 	}
 	redact := c.visit.Redactor().Text
-	if diagnosis.URL = redact(url); failure != nil {
-		// Its own request's failure says the same.
-		diagnosis.Findings = slices.DeleteFunc(diagnosis.Findings, func(diagnostics.Finding) bool { return fault.Is(failure, fault.NavigationFailed) })
+	diagnosis.URL = redact(url)
+	if final := diagnosis.PageURLs[diagnosis.Page]; strings.TrimSuffix(final, "/") != strings.TrimSuffix(diagnosis.URL, "/") && failure == nil {
+		diagnosis.FinalURL = final
+	}
+	if failure != nil {
+		// Its own request's failure says the same, unless that has a status.
+		diagnosis.Findings = slices.DeleteFunc(diagnosis.Findings, func(finding diagnostics.Finding) bool {
+			return fault.Is(failure, fault.NavigationFailed) && strings.Contains(finding.Message, " failed (")
+		})
 		diagnosis.Findings = slices.Insert(diagnosis.Findings, 0, diagnostics.Finding{Severity: "error", Kind: "load", Message: redact(asFault(failure).Message)})
 	} else if withScreenshot {
 		if picture, err := tab.Photograph(ctx, a11y.Shot{}); err == nil {

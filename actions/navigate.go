@@ -110,6 +110,7 @@ var loadRemedies = [][2]string{
 	{"SSL_PROTOCOL_ERROR", "The server may speak plain http."},
 	{"INVALID_AUTH_CREDENTIALS", "The server wants a user name and password. The person adds a [[site]] with this origin and basic_auth to the config."},
 	{"HTTP_RESPONSE_CODE_FAILURE", "The server answered with an error status and no page."},
+	{"INTERNET_DISCONNECTED", "The browser is offline, or browser_emulate makes it pretend to be."},
 	{"UNSAFE_PORT", "Chrome never connects to that port. Serve the page on another."},
 	{"ABORTED", "The server sent no page, or the page itself went elsewhere first. The tab may be unchanged."},
 	{"", "Check the address and the server."},

@@ -78,7 +78,8 @@ func (a *Action) Emulate(ctx context.Context, wanted Emulation) error {
 	if err := wanted.Check(); err != nil {
 		return err
 	}
-	// Only Chrome knows which of these are valid, so they go first and alone.
+	// Only Chrome knows which of these are valid, so they go first and alone. It checks no zone that replaces another.
+	post(a.session, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{})
 	_, err := call(ctx, a.session, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: wanted.TimeZone})
 	if err == nil && wanted.Locale != t.Emulation().Locale {
 		_, err = call(ctx, a.session, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: wanted.Locale})

@@ -121,45 +121,6 @@ func (d *Document) Workers(ctx context.Context) (workers []Worker, err error) {
 	return workers, err
 }
 
-// Evaluate runs script in a page's own world, and returns its result as JSON. A function is called.
-func (a *Action) Evaluate(ctx context.Context, document *Document, script string) (string, error) {
-	a.actIn(document)
-	a.browser.mu.Lock()
-	a.outcome.SentInput = true
-	a.browser.mu.Unlock()
-	id := document.pageContext()
-	if id == "" {
-		return "", fault.New(fault.Disabled, "the page runs no scripts.")
-	}
-	const group = "evaluate"
-	defer post(document.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
-	// REPL mode allows await at the top level, and declaring a name again.
-	evaluated, err := call(ctx, document.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: script, UniqueContextID: id, ObjectGroup: group, ReplMode: new(true), AwaitPromise: new(true), Timeout: 9000,
-	})
-	result, failure := evaluated.Result, evaluated.ExceptionDetails
-	if err == nil && failure == nil && result.ObjectID != "" && result.Subtype != "node" && result.Subtype != "error" {
-		var called runtime.CallFunctionOnResult
-		called, err = call(ctx, document.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-			FunctionDeclaration: `function(){return typeof this=="function"?this():this}`, ObjectID: result.ObjectID, AwaitPromise: new(true), ReturnByValue: new(true),
-		})
-		result, failure = called.Result, called.ExceptionDetails
-	}
-	switch {
-	case isProtocolError(err) && !document.IsGone():
-		return "", fault.New(fault.BadInput, "the script ran, but gave no result (%v). Return plain data, within 9 s.", err)
-	case isProtocolError(err):
-		return "", nil
-	case err != nil:
-		return "", unlessInterrupted(err)
-	case failure != nil:
-		return "", fault.New(fault.BadInput, "the script threw:").Quoting(exceptionText(failure))
-	case result.Value != nil:
-		return string(result.Value), nil
-	}
-	return objectText(result), nil
-}
-
 // Linger waits for what a load leaves for later: the load event, images, and timers of a few seconds.
 func (a *Action) Linger(ctx context.Context, document *Document, limit time.Duration) error {
 	a.actIn(document)

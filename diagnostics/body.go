@@ -10,18 +10,22 @@ var (
 	multipartField = regexp.MustCompile(`name="([^"]*)"\r\n\r\n([^\r]*)`)
 	valuedTag      = regexp.MustCompile(`(?i)<(input|meta)\b[^>]*>`)
 	valueAttribute = regexp.MustCompile(`(?i)\b(value|content)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)`)
+	namedValue     = regexp.MustCompile(`"(?:name|key)"\s*:\s*"([^"]*)"\s*,\s*"value"\s*:\s*"((?:[^"\\]|\\.)*)`)
 	xmlElement     = regexp.MustCompile(`<([\w:]+)>[^<]+</`)
 	sensitiveTag   = regexp.MustCompile(`(?i)hidden|cc-|one-time`)
 )
 
 // Body is Log for what a request or a response carries, which may also be a form, HTML or XML.
 func (r *Redactor) Body(text string) string {
+	if text == "" {
+		return ""
+	}
 	if formEncoded.MatchString(text) {
 		return r.Tokens(r.Message("?" + text)[1:])
 	}
-	if strings.Contains(text, "name=") {
-		text = multipartField.ReplaceAllStringFunc(text, func(field string) string {
-			if parts := multipartField.FindStringSubmatch(field); IsCredentialName(parts[1]) {
+	for _, pair := range []*regexp.Regexp{multipartField, namedValue} {
+		text = pair.ReplaceAllStringFunc(text, func(field string) string {
+			if parts := pair.FindStringSubmatch(field); IsCredentialName(parts[1]) {
 				return strings.TrimSuffix(field, parts[2]) + Hidden
 			}
 			return field

@@ -18,7 +18,8 @@ const (
 
 // noteCredential remembers a value of a credential header, a cookie or a storage key, to be hidden wherever else it shows.
 func (r *Recorder) noteCredential(value string) {
-	if value == Hidden || len(value) < shortestCredential || len(value) > longestCredential {
+	// Apps store these two by mistake, and they are in many an error.
+	if value == Hidden || value == "undefined" || value == "[object Object]" || len(value) < shortestCredential || len(value) > longestCredential {
 		return
 	}
 	r.lastCredential++

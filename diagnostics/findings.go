@@ -105,13 +105,20 @@ const (
 	effectWindow = 500 * time.Millisecond
 )
 
+var (
+	// assetTypes are often answered with an app's fallback page when their path is wrong.
+	assetTypes = []string{"stylesheet", "image", "font"}
+	// awaitedTypes leaves out documents and workers' scripts, whose answers may come in a session that we lack.
+	awaitedTypes = append([]string{"fetch", "xhr", "websocket", "eventsource"}, assetTypes...)
+)
+
 // kindOrder ranks findings of one severity: what breaks a page comes before what slows it.
 var kindOrder = strings.Fields("load budget request cors csp mixed-content exception console browser cookie issue ttfb lcp fcp cls inp long-task render-blocking slow-request heavy-resource")
 
-// PageRequests returns the current page's requests.
+// PageRequests returns the current page's requests, less the icon that the browser asks for unbidden and late.
 func (r *Records) PageRequests() (requests []*Exchange) {
 	for i := range r.Requests {
-		if r.Requests[i].Page == r.Page {
+		if request := &r.Requests[i].Request; r.Requests[i].Page == r.Page && (request.Type != "other" || pathOf(request.URL) != "/favicon.ico") {
 			requests = append(requests, &r.Requests[i])
 		}
 	}
@@ -163,10 +170,7 @@ func (e Evidence) failures() (findings []Finding) {
 		})
 		return taken
 	}
-	failed := slices.DeleteFunc(e.PageRequests(), func(r *Exchange) bool {
-		// The browser asks for an icon unbidden.
-		return !r.HasFailed() || (r.Request.Type == "other" && pathOf(r.Request.URL) == "/favicon.ico")
-	})
+	failed := slices.DeleteFunc(e.PageRequests(), func(r *Exchange) bool { return !r.HasFailed() })
 	likeness := func(r *Exchange) string { return r.Request.Method + r.Outcome() + strings.Split(r.Request.URL, "?")[0] }
 	counts, firsts, paths := map[string]int{}, map[string]*Exchange{}, make([]string, len(failed))
 	for i, request := range failed {
@@ -196,7 +200,7 @@ func (e Evidence) failures() (findings []Finding) {
 			}
 		}
 		for _, effect := range take(1, func(entry *Entry) bool { return causes[entry] == request }) {
-			finding.Message += ", which led to: " + e.said(effect, 400)
+			finding.Message = strings.TrimSuffix(finding.Message, ".") + ", which led to: " + e.said(effect, 400)
 			finding.Brief += ", which led to: " + e.said(effect, 80)
 		}
 		findings = append(findings, finding)
@@ -253,6 +257,10 @@ func (e Evidence) slowness() (findings []Finding) {
 		name := fmt.Sprintf("r%d %s", r.Number, oneLine(e.Short(r.Request.URL), 70))
 		switch wait := r.Response.Phases.Wait; {
 		case r.HasFailed():
+		case r.Response.MimeType == "text/html" && r.Response.Status == 200 && slices.Contains(assetTypes, r.Request.Type) && e.Short(r.Request.URL)[0] == '/':
+			add("error", "request", "%s gave an HTML page, not a %s file", name, r.Request.Type)
+		case r.Outcome() == "pending" && (slices.Contains(awaitedTypes, r.Request.Type) || (r.Request.Type == "script" && e.Vitals.Load == nil)) && time.Since(r.Time) > slowRequest*time.Millisecond:
+			add("warning", "slow-request", "%s has had no answer for %.0fs", name, time.Since(r.Time).Seconds())
 		case r.Request.BlocksRender && r.Duration > slowBlocker:
 			add("warning", "render-blocking", "%s held up the first paint for %.0fms", name, r.Duration)
 		case wait > slowRequest && !r.Request.IsPage && r.MessageCount == 0:
@@ -302,7 +310,7 @@ func (e Evidence) Totals() string {
 		words = append(words, vital.String())
 	}
 	count, total := e.pageWeight()
-	words = append(words, fmt.Sprintf("%d requests", count), Size(total))
+	words = append(words, fmt.Sprintf("%d request%s", count, map[bool]string{false: "s"}[count == 1]), Size(total))
 	if e.shed.count > 0 {
 		words = append(words, fmt.Sprintf("the first %d requests dropped", e.shed.count))
 	}

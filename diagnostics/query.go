@@ -112,6 +112,8 @@ func Size(bytes int64) string {
 	switch {
 	case bytes >= 1e6:
 		return fmt.Sprintf("%.1fMB", float64(bytes)/1e6)
+	case bytes >= 1000 && bytes < 10_000:
+		return fmt.Sprintf("%.1fkB", float64(bytes)/1000)
 	case bytes >= 1000:
 		return fmt.Sprintf("%dkB", (bytes+500)/1000)
 	}
@@ -135,8 +137,12 @@ func (e *Exchange) Outcome() string {
 
 // Weight is the bytes that the response took on the wire or, if that isn't known, its own size.
 func (e *Exchange) Weight() int64 {
-	if e.IsOver && e.Failure == "" {
+	switch {
+	case e.IsOver && e.Failure == "":
 		return e.Transferred
+	case e.Response.Status == 0:
+		// What Chrome counted is its own error page.
+		return 0
 	}
 	return e.Decoded
 }

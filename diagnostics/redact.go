@@ -142,7 +142,7 @@ func valueLength(text string) int {
 var (
 	nameWords = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	// credentialParts mark a name as a credential's wherever they stand in it, and credentialWords only as a word.
-	credentialParts = []string{"token", "secret", "password", "passwd", "passphrase", "passcode", "apikey", "accesskey", "privatekey", "credential", "signature", "authorization", "sessionid", "sessid", "cardnumber", "samlresponse", "assertion", "csrf", "xsrf"}
+	credentialParts = []string{"token", "secret", "password", "passwd", "passphrase", "passcode", "apikey", "accesskey", "privatekey", "credential", "signature", "authorization", "sessionid", "sessid", "cardnumber", "samlresponse", "assertion", "csrf", "xsrf", "verifier", "recoverycode", "backupcode", "securitycode", "verificationcode"}
 	credentialWords = []string{"auth", "pass", "pwd", "pw", "jwt", "otp", "totp", "cvv", "cvc", "csc", "pin", "sid", "session", "cookie", "bearer", "ccnum", "ccnumber"}
 	// In a URL these are credentials too. Elsewhere they are ordinary words.
 	credentialParameters = []string{"code", "key", "sig", "ticket", "card", "cc"}

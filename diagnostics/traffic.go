@@ -2,6 +2,7 @@ package diagnostics
 
 import (
 	"cmp"
+	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
@@ -189,6 +190,10 @@ func (r *Recorder) cleanHeaders(headers cdp.Headers) cdp.Headers {
 				scheme, credential = "", value
 			}
 			r.noteCredential(credential)
+			if pair, err := base64.StdEncoding.DecodeString(credential); err == nil && strings.EqualFold(scheme, "basic") {
+				_, password, _ := strings.Cut(string(pair), ":")
+				r.noteCredential(password)
+			}
 			value = strings.TrimSpace(scheme + " " + Hidden)
 		}
 		cleaned[name] = clean(redact, value, longestHeader)

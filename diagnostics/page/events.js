@@ -40,6 +40,12 @@ for (const type of ["click", "dblclick", "contextmenu", "input", "submit", "keyd
   if (isObserved) addEventListener(type, signalEvent, { capture: true, passive: true });
 }
 
+if (isObserved && window === top) {
+  /** @type {any} */ (window).navigation?.addEventListener("currententrychange", (/** @type {any} */ { from }) => {
+    if (from.url !== location.href) signal(JSON.stringify({ kind: "event", text: `navigation ${location.href}` }));
+  });
+}
+
 const reportingObserver = new ReportingObserver(
   (reports) => {
     for (const { type, body } of /** @type {any[]} */ (reports)) {

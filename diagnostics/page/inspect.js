@@ -42,6 +42,16 @@ export async function registeredWorkers() {
   );
 }
 
+/**
+ * A bare tag says too little, so it gets its link or its surroundings.
+ * @param {Element} element
+ */
+function placed(element) {
+  const name = brief(element);
+  if (/\W/.test(name)) return name;
+  return element instanceof HTMLAnchorElement ? `a to ${element.pathname}` : `${name} in ${brief(element.parentElement)}`;
+}
+
 export function accessibilityFaults() {
   return looking(() => {
     const roots = [document.documentElement];
@@ -53,7 +63,7 @@ export function accessibilityFaults() {
       const isImage = is(element, "img") ? attr(element, "alt") === null && role === "image" : role === "image";
       if ((!OPERABLE_ROLES.has(role) && !isImage) || nameOf(element) || !isShown(element, roots)) continue;
       const isField = is(element, "select, textarea, input:not([type=button], [type=submit], [type=image])");
-      faults.push({ kind: isImage ? "missing-alt" : isField ? "missing-label" : "unnamed-control", element: brief(element) });
+      faults.push({ kind: isImage ? "missing-alt" : isField ? "missing-label" : "unnamed-control", element: placed(element) });
     }
     return faults;
   });

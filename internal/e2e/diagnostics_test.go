@@ -153,6 +153,7 @@ func TestPlantedCredentialsAreInNoOutput(t *testing.T) {
 				console.error("login failed", answer, localStorage.prefs, document.cookie, {password: p("10object")});
 				console.error("sent " + p("8bearer"));
 				fetch("/api?status=400", {method: "POST", body: new URLSearchParams({user: "ada", client_secret: p("11form")})});
+				fetch("/api", {method: "POST", body: JSON.stringify([{name: "password", value: p("15pair")}, {code_verifier: p("16pkce"), tokens: [p("17list")]}])});
 				throw new Error("refused /login?token=" + p("12error"));
 			})</script>`)
 	a := start(t, setup{config: everyCapability, flags: []string{"--workspace", workspace}})
@@ -249,11 +250,12 @@ func TestEmulation(t *testing.T) {
 	if sent := s.received("/"); !strings.Contains(sent[len(sent)-1].UserAgent(), "Pixel 5") {
 		t.Errorf("the server saw %s", sent[len(sent)-1].UserAgent())
 	}
+	a.fails("bad_input", "emulate", args{"timezone": "Mars/Olympus"})
+	a.do("evaluate", args{"script": facts}).has("de-DE,9")
 	a.do("emulate", args{"offline": true})
 	a.do("evaluate", args{"script": `fetch("/api").then(() => "reached", () => "cut off")`}).has("cut off")
 	a.do("emulate", args{"reset": true, "network": "slow-4g"})
 	a.do("evaluate", args{"script": `const at = Date.now(); await fetch("/api"); [innerWidth, Date.now() - at > 500].join()`}).has("1280,true")
-	a.fails("bad_input", "emulate", args{"timezone": "Mars/Olympus"})
 	a.fails("bad_input", "emulate", args{"device": "Pixle 5"}).has("Pixel 5")
 }
 
@@ -287,6 +289,10 @@ func TestEvaluate(t *testing.T) {
 	a.open(page)
 	a.do("evaluate", args{"script": "cart"}).has(`{"items":2}`)
 	a.do("evaluate", args{"script": `() => { document.body.append("added"); return 6 * 7 }`}).has("42", "added")
+	a.do("evaluate", args{"script": `const n = await 2; return [new Map([[1, n]]), document.body, new Date(0)]`}).has(`[[[1,2]],"<body>","1970-`)
+	a.do("evaluate", args{"script": `{a: 1}`}).has(`{"a":1}`)
+	a.do("evaluate", args{"script": `history.pushState(0, "", "/cart")`})
+	a.do("diagnose", args{"section": "events"}).has("/cart")
 	a.fails("bad_input", "evaluate", args{"script": "missing.field"}).has("missing is not defined")
 	a.do("type", args{"target": "textbox", "secret": "pw"})
 	a.fails("denied", "evaluate", args{"script": "1"})

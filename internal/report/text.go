@@ -58,6 +58,9 @@ func Text(out io.Writer, pages []*actions.Diagnosis, inColour bool) error {
 			report.WriteString("\n")
 		}
 		fmt.Fprintf(&report, "%s  %s\n", paint("1", Printable(page.URL)), Tally(page))
+		if page.FinalURL != "" {
+			fmt.Fprintf(&report, "  ended at %s\n", Printable(page.FinalURL))
+		}
 		if page.Vitals.TTFB != nil {
 			fmt.Fprintf(&report, "  %s\n", paint("2", page.Totals()))
 		}
@@ -91,12 +94,13 @@ func wrap(text string, width int) (lines []string) {
 func JSON(out io.Writer, pages []*actions.Diagnosis) error {
 	type entry struct {
 		URL      string                `json:"url"`
+		FinalURL string                `json:"final_url,omitempty"`
 		Vitals   diagnostics.Vitals    `json:"vitals"`
 		Findings []diagnostics.Finding `json:"findings"`
 	}
 	entries := make([]entry, len(pages))
 	for i, page := range pages {
-		entries[i] = entry{page.URL, page.Vitals, append([]diagnostics.Finding{}, page.Findings...)}
+		entries[i] = entry{page.URL, page.FinalURL, page.Vitals, append([]diagnostics.Finding{}, page.Findings...)}
 	}
 	return writeJSON(out, map[string]any{"pages": entries})
 }
