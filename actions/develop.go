@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
@@ -145,7 +146,7 @@ func evaluateTool() *Tool {
 		Description: "Run JavaScript in the page. Returns its result as JSON, and what changed.",
 	}, func(ctx context.Context, c *call, in *evaluateInput) error {
 		// The values to hide are learnt before the script can remove them, and again for those that it adds.
-		tab, _, err := c.inspect(ctx, in.onTab)
+		tab, _, err := c.inspect(ctx, in.onTab, diagnostics.Selection{})
 		if err != nil {
 			return err
 		}
@@ -158,7 +159,7 @@ func evaluateTool() *Tool {
 			result, err = a.Evaluate(ctx, main, in.Script)
 			return err
 		})
-		if after, inspectErr := tab.Inspect(ctx); inspectErr == nil {
+		if after, inspectErr := tab.Inspect(ctx, diagnostics.Selection{}); inspectErr == nil {
 			hide := func(text string) string { return c.visit.Redactor().Log(after.Hide(text)) }
 			if err != nil {
 				failure := asFault(err)

@@ -55,7 +55,7 @@ func diagnoseTool() *Tool {
 		if in.Section == "" || in.Section == "summary" || in.Section == "performance" {
 			return c.judgePage(ctx, in)
 		}
-		tab, found, err := c.inspect(ctx, in.onTab)
+		tab, found, err := c.inspect(ctx, in.onTab, diagnostics.Selection{Console: diagnostics.All, Requests: diagnostics.All, Events: diagnostics.All})
 		if err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (c *call) evidence(ctx context.Context, tab *guards.Handle) (diagnostics.Ev
 		// Whatever goes wrong meanwhile is in the records.
 		_, _ = tab.Apply(ctx, guards.Change{Verb: guards.Watch}, func(a *cdp.Action) error { return a.Linger(ctx, main, loadLinger) })
 	}
-	found, err := tab.Inspect(ctx)
+	found, err := tab.Inspect(ctx, diagnostics.Selection{Console: diagnostics.Recent, Requests: diagnostics.Recent})
 	if err != nil {
 		return diagnostics.Evidence{}, err
 	}

@@ -12,12 +12,12 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
-func (c *call) inspect(ctx context.Context, in onTab) (*guards.Handle, *guards.Inspection, error) {
+func (c *call) inspect(ctx context.Context, in onTab, wanted diagnostics.Selection) (*guards.Handle, *guards.Inspection, error) {
 	tab, err := c.tab(ctx, in)
 	if err != nil {
 		return nil, nil, err
 	}
-	inspection, err := tab.Inspect(ctx)
+	inspection, err := tab.Inspect(ctx, wanted)
 	return tab, inspection, err
 }
 
@@ -25,6 +25,13 @@ func (c *call) noteDropped(count int, what string) {
 	if count > 0 {
 		c.note("%d older %s were dropped.", count, what)
 	}
+}
+
+func extentFor(filters string) diagnostics.Extent {
+	if filters == "" {
+		return diagnostics.Recent
+	}
+	return diagnostics.All
 }
 
 func (c *call) noteLeftOut(count int, widestFilter string) {
@@ -65,18 +72,14 @@ func consoleTool() *Tool {
 		if in.Cursor != "" {
 			return c.resume(in.Cursor)
 		}
-		_, found, err := c.inspect(ctx, in.onTab)
+		_, found, err := c.inspect(ctx, in.onTab, diagnostics.Selection{Console: extentFor(in.Level + in.Pattern.text)})
 		if err != nil {
 			return err
-		}
-		leftOut := 0
-		if in.Level == "" && in.Pattern.text == "" {
-			found.Console, leftOut = diagnostics.Recent(found.Records, found.Console)
 		}
 		entries := found.Messages(in.Level, in.Pattern.matches)
 		found.Locate(ctx, entries)
 		c.show(found.ListMessages(entries), "No messages.")
-		c.noteLeftOut(leftOut, `level "debug"`)
+		c.noteLeftOut(found.LeftOut, `level "debug"`)
 		c.noteDropped(found.DroppedConsole, "messages")
 		return nil
 	})
@@ -108,19 +111,15 @@ func networkTool() *Tool {
 		if in.Cursor != "" {
 			return c.resume(in.Cursor)
 		}
-		_, found, err := c.inspect(ctx, in.onTab)
+		_, found, err := c.inspect(ctx, in.onTab, diagnostics.Selection{Requests: extentFor(in.URL.text + in.Method + in.Status + in.ID)})
 		if err != nil {
 			return err
 		}
 		if in.ID == "" {
-			leftOut := 0
-			if in.URL.text+in.Method+in.Status == "" {
-				found.Requests, leftOut = diagnostics.Recent(found.Records, found.Requests)
-			}
 			c.show(found.ListRequests(func(e *diagnostics.Exchange) bool {
 				return in.URL.matches(e.Request.URL) && (in.Method == "" || strings.EqualFold(in.Method, e.Request.Method)) && e.HasStatus(in.Status)
 			}), "No requests. Only those since tabwarden first used the tab are known.")
-			c.noteLeftOut(leftOut, `url "/"`)
+			c.noteLeftOut(found.LeftOut, `url "/"`)
 			c.noteDropped(found.DroppedTraffic, "requests")
 			return nil
 		}

@@ -304,27 +304,3 @@ func pathOf(address string) string {
 	}
 	return address
 }
-
-// mostFromEarlierPages keeps the pages that have been left from burying the current one.
-const mostFromEarlierPages = 20
-
-// Recent returns the current page's records, with the last few from earlier pages, and how many it left out.
-func Recent[T interface{ page() int }](r *Records, records []T) (recent []T, leftOut int) {
-	for _, record := range records {
-		if record.page() != r.Page {
-			leftOut++
-		}
-	}
-	leftOut = max(0, leftOut-mostFromEarlierPages)
-	skipped := 0
-	for _, record := range records {
-		if record.page() != r.Page && skipped < leftOut {
-			skipped++
-		} else {
-			recent = append(recent, record)
-		}
-	}
-	return recent, leftOut
-}
-
-func (s Stamp) page() int { return s.Page }

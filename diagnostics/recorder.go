@@ -6,8 +6,6 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -219,59 +217,4 @@ func (r *Recorder) Signalled(from cdp.Remark) {
 		return
 	}
 	r.events.add(entry, mostEvents)
-}
-
-// Records is a copy of what a recorder holds.
-type Records struct {
-	Console, Events                []Entry
-	Requests                       []Exchange
-	DroppedConsole, DroppedTraffic int
-	DroppedEvents                  int
-	Seq, Page                      int
-	PageURLs                       map[int]string
-
-	site string
-	shed shed
-}
-
-func copies[T any](order func(a, b T) int, lists ...[]*T) (all []T) {
-	for _, item := range slices.Concat(lists...) {
-		all = append(all, *item)
-	}
-	slices.SortStableFunc(all, order)
-	return all
-}
-
-// Records returns the records by the authors that may be heard.
-func (r *Recorder) Records(mayHear func(cdp.Remark) bool) *Records {
-	byTime := func(a, b Entry) int { return a.Time.Compare(b.Time) }
-	r.mu.Lock()
-	records := &Records{
-		Console: copies(byTime, r.routine.kept, r.troubles.kept), Events: copies(byTime, r.events.kept),
-		Requests:       copies(func(a, b Exchange) int { return a.Number - b.Number }, r.exchanges.kept, r.evictedFailures.kept),
-		DroppedConsole: r.routine.dropped + r.troubles.dropped, DroppedEvents: r.events.dropped,
-		DroppedTraffic: r.exchanges.dropped - len(r.evictedFailures.kept),
-		Seq:            r.seq, Page: r.page, PageURLs: maps.Clone(r.pageURLs), shed: r.shed,
-	}
-	r.mu.Unlock()
-
-	verdicts := map[cdp.Remark]bool{}
-	isWithheld := func(stamp Stamp) bool {
-		if _, known := verdicts[stamp.Author]; !known {
-			verdicts[stamp.Author] = mayHear(stamp.Author)
-		}
-		return !verdicts[stamp.Author]
-	}
-	records.Console = slices.DeleteFunc(records.Console, func(e Entry) bool { return isWithheld(e.Stamp) })
-	records.Events = slices.DeleteFunc(records.Events, func(e Entry) bool { return isWithheld(e.Stamp) })
-	records.Requests = slices.DeleteFunc(records.Requests, func(e Exchange) bool { return isWithheld(e.Stamp) })
-	for i := range records.Requests {
-		// A navigation is credited to where it leads, but its form and referrer are of the page that it left.
-		exchange := &records.Requests[i]
-		if sender := exchange.Request.Sender; exchange.isFromOutside || (sender.Document != nil && isWithheld(Stamp{Author: sender})) {
-			exchange.Request.Body, exchange.Request.Initiator, exchange.Request.Headers = "", cdp.Place{}, maps.Clone(exchange.Request.Headers)
-			delete(exchange.Request.Headers, "referer")
-		}
-	}
-	return records
 }

@@ -62,7 +62,7 @@ type Inspection struct {
 }
 
 // Inspect returns the records that the caller may see.
-func (h *Handle) Inspect(ctx context.Context) (*Inspection, error) {
+func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*Inspection, error) {
 	inspection := &Inspection{handle: h, Budget: h.visit.guard.config.Budget}
 	// What was recorded says most when the page itself is blocked or failed to load.
 	main, err := h.Main(ctx)
@@ -75,7 +75,7 @@ func (h *Handle) Inspect(ctx context.Context) (*Inspection, error) {
 		return nil, cdp.ErrDocumentGone
 	}
 	recorder := h.visit.recorderOf(h.entry.id)
-	inspection.Records = recorder.Records(func(author cdp.Remark) bool { return h.wasCleared(ctx, author) })
+	inspection.Records = recorder.Records(wanted, func(author cdp.Remark) bool { return h.wasCleared(ctx, author) })
 	inspection.Hide = h.knownHider()
 	inspection.Redact(inspection.Hide)
 	return inspection, nil
@@ -190,7 +190,7 @@ func (h *Handle) SaveTrace(ctx context.Context) (path, summary string, err error
 			return "", "", fault.New(fault.Denied, "the trace holds a page or frame that isn't granted, so it was discarded.")
 		}
 	}
-	inspection, err := h.Inspect(ctx)
+	inspection, err := h.Inspect(ctx, diagnostics.Selection{})
 	if err != nil {
 		return "", "", err
 	}
