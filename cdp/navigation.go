@@ -168,6 +168,11 @@ func (t *Tab) blockedButForCrash() error {
 	return t.blocked()
 }
 
+// IsStuck reports whether the page left the last question unanswered.
+func (t *Tab) IsStuck() bool {
+	return locked(t.browser, func() bool { return t.session.isStuck })
+}
+
 // beforeLeaving frees a page of ours that is stuck in a script, which would block its own replacement.
 func (a *Action) beforeLeaving() {
 	a.browser.mu.Lock()

@@ -63,7 +63,7 @@ type traffic struct {
 	// arriving are the requests for the page that is about to be the tab's.
 	arriving []*Exchange
 	// early holds the wire headers that came ahead of their request.
-	early map[string]cdp.Headers
+	early map[earlyKey]cdp.Headers
 }
 
 // Sent keeps a request.
@@ -86,9 +86,9 @@ func (r *Recorder) Sent(request cdp.Request) {
 	if from := cmp.Or(request.Headers["referer"], request.Headers["origin"]); request.Type == "document" && from != "" {
 		exchange.isFromOutside = !r.keeper.MayRecord(cdp.Remark{Source: cdp.Source{URL: from}})
 	}
-	if wire := r.early[request.ID]; wire != nil {
+	exchange.Response.Headers = r.takeEarly(earlyKey{request.ID, true})
+	if wire := r.takeEarly(earlyKey{request.ID, false}); wire != nil {
 		request.Headers, exchange.hasWireHeaders = wire, true
-		delete(r.early, request.ID)
 	}
 	request.URL, request.Initiator.URL = clean(redactor.Tokens, request.URL, longestURL), clean(redactor.Text, request.Initiator.URL, longestURL)
 	request.Headers, request.Body = r.cleanHeaders(request.Headers), clean(redactor.Body, request.Body, longestBody)
@@ -117,6 +117,23 @@ func (r *Recorder) Sent(request cdp.Request) {
 	}
 }
 
+type earlyKey struct {
+	id         string
+	isResponse bool
+}
+
+func (r *Recorder) keepEarly(key earlyKey, headers cdp.Headers) {
+	if r.early == nil || len(r.early) > mostRoutine {
+		r.early = map[earlyKey]cdp.Headers{}
+	}
+	r.early[key] = r.cleanHeaders(headers)
+}
+
+func (r *Recorder) takeEarly(key earlyKey) cdp.Headers {
+	defer delete(r.early, key)
+	return r.early[key]
+}
+
 // Progressed adds news to a request.
 func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 	r.mu.Lock()
@@ -124,12 +141,13 @@ func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 	exchange := r.byChromeID[id]
 	// A second set is the next hop's of a redirect.
 	if progress.WireHeaders != nil && (exchange == nil || exchange.hasWireHeaders) {
-		if r.early == nil || len(r.early) > mostEvents {
-			r.early = map[string]cdp.Headers{}
-		}
-		r.early[id], progress.WireHeaders = r.cleanHeaders(progress.WireHeaders), nil
+		r.keepEarly(earlyKey{id, false}, progress.WireHeaders)
+		progress.WireHeaders = nil
 	}
 	if exchange == nil {
+		if progress.SetCookie != "" {
+			r.keepEarly(earlyKey{id, true}, cdp.Headers{"set-cookie": progress.SetCookie})
+		}
 		return
 	}
 	if response := progress.Response; response != nil {

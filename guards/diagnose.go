@@ -71,8 +71,10 @@ func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*In
 	} else if !fault.Is(err, fault.DialogOpen) && !fault.Is(err, fault.NavigationFailed) {
 		return nil, err
 	}
-	if inspection.Document != nil && h.learnValues(ctx, main) != nil {
-		return nil, cdp.ErrDocumentGone
+	if inspection.Document != nil {
+		if err := h.learnValues(ctx, main); err != nil {
+			return nil, err
+		}
 	}
 	recorder := h.visit.recorderOf(h.entry.id)
 	inspection.Records = recorder.Records(wanted, func(author cdp.Remark) bool { return h.wasCleared(ctx, author) })
@@ -107,6 +109,9 @@ func (h *Handle) learnValuesBeforeLeaving(ctx context.Context) {
 
 // Hider is an Inspection's Hide, for text that is not from the records.
 func (h *Handle) Hider(ctx context.Context) func(string) string {
+	if h.tab.IsStuck() {
+		return h.knownHider()
+	}
 	if main, err := h.Main(ctx); err == nil {
 		// A page that has gone signalled its values as it went.
 		_ = h.learnValues(ctx, main)

@@ -122,7 +122,7 @@ func TestAnAnswerOnASocketIsWaitedFor(t *testing.T) {
 func TestAStuckPageTimesOutAndCanBeLeft(t *testing.T) {
 	t.Parallel()
 	a, s := start(t, setup{}), newSite(t)
-	a.open(s.page("/", `<button onclick="for(;;);">Hang</button>`))
+	a.open(s.page("/", `<button onclick="console.error('hanging'); for(;;);">Hang</button>`))
 	a.fails("timeout", "click", args{"target": "button"})
 	a.open(s.page("/next", "<p>Free</p>")).has("Free")
 }
