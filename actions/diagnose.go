@@ -139,9 +139,6 @@ func (c *call) judgePage(ctx context.Context, in *diagnoseInput) error {
 		return nil
 	}
 	findings := evidence.Findings()
-	if tab.Dialog() != nil {
-		c.note("A dialog is holding the page, so it wasn't measured.")
-	}
 	if !slices.ContainsFunc(evidence.PageRequests(), func(e *diagnostics.Exchange) bool { return e.Request.IsPage }) {
 		c.note("The page's load wasn't recorded. Reload it to see its requests.")
 	}

@@ -131,6 +131,10 @@ func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remar
 	if len(remarks) == 0 {
 		return nil
 	}
+	if tab.Dialog() != nil && label == "error:" {
+		// The page can't be asked which of its stored values they repeat.
+		return []string{"error: (in the console, once the dialog is answered)"}
+	}
 	counts, hide := map[string]int{}, tab.Hider(ctx)
 	for _, remark := range remarks {
 		if !tab.MayHear(ctx, remark) {

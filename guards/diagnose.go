@@ -64,11 +64,12 @@ type Inspection struct {
 // Inspect returns the records that the caller may see.
 func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*Inspection, error) {
 	inspection := &Inspection{handle: h, Budget: h.visit.guard.config.Budget}
-	// What was recorded says most when the page itself is blocked or failed to load.
+	// What was recorded says most when the page failed to load. While a dialog holds the page, its stored
+	// values can't be learnt, so nothing that could repeat them is shown.
 	main, err := h.Main(ctx)
 	if err == nil {
 		inspection.Document = main
-	} else if !fault.Is(err, fault.DialogOpen) && !fault.Is(err, fault.NavigationFailed) {
+	} else if !fault.Is(err, fault.NavigationFailed) {
 		return nil, err
 	}
 	if inspection.Document != nil {

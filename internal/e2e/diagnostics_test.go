@@ -331,3 +331,21 @@ func TestAFormIsShownOnlyIfItsOwnPageMayBeRead(t *testing.T) {
 		}
 	}
 }
+
+func TestMixedContentIsAFinding(t *testing.T) {
+	t.Parallel()
+	secure, plain := unstartedSite(t), newSite(t)
+	secure.StartTLS()
+	page := secure.page("/", `<script src="`+plain.named("plain.test")+`/app.js"></script>`)
+	setup{config: fmt.Sprintf("[[site]]\norigin = %q\naccept_self_signed = true\n", secure.URL)}.run(t, 1, "diagnose", page).has("mixed-content", "app.js")
+}
+
+func TestStoredValuesStayHiddenWhileADialogHoldsThePage(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{})
+	a.open(s.page("/", `<button onclick="localStorage.a = 'PLAN' + 'TED1storage'; console.error('saved', localStorage.a); alert('Saved')">Save</button>`))
+	a.click("button").has("dialog: alert").lacks("PLANTED")
+	a.call("query_console", nil).lacks("PLANTED")
+	a.do("dialog", args{"accept": true})
+	a.do("query_console", nil).has("saved [hidden]")
+}
