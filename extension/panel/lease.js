@@ -1,0 +1,105 @@
+// One lent tab: who has it, for how long, and the buttons that keep the person in charge.
+import { warningMs } from "../protocol.js";
+import { approvalPart } from "./approval.js";
+import { button, h, idOf, setText, show, showText } from "./dom.js";
+import { guard } from "./guard.js";
+import { lend, request } from "./link.js";
+import { model, tabAt } from "./model.js";
+import { callerLine, isLendable, outcome, siteWarning, tabLine } from "./parts.js";
+import { countdown, oneLine, originOf, sentence, siteName } from "./text.js";
+
+/** @import { Lease } from "../protocol.js" */
+
+const STATES = { active: "Lent", paused: "Paused", expired: "Expired" };
+
+/** @param {number} tabId */
+async function goTo(tabId) {
+  const tab = await chrome.tabs.update(tabId, { active: true }).catch(() => undefined);
+  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+}
+
+/** @param {Lease} first */
+export function leasePart(first) {
+  let lease = first;
+  /** @type {import("./model.js").Tab | undefined} */
+  let tab;
+
+  const result = outcome();
+  // Apart from the rest, so that Stop never waits for another reply.
+  const stopping = outcome();
+  const extend = button("Extend", () => result.run(() => request({ type: "extend", lease: lease.id })));
+  const pause = button("Pause", () => result.run(() => request({ type: "pause", lease: lease.id })));
+  const resume = button("Resume", () => result.run(() => lend(lease.caller, tab)), "primary");
+  const stop = button("Stop", () => stopping.run(() => request({ type: "stop", caller: lease.caller })), "danger");
+  const go = button("Go to tab", () => tab && goTo(tab.id), "link");
+
+  const tag = h("span");
+  const clock = h("span", { class: "clock", role: "timer" });
+  const caller = callerLine();
+  const title = h("p", { class: "title" });
+  const origin = h("p", { class: "origin" });
+  const reason = h("p", { class: "scroll" });
+  const now = tabLine();
+  const whereabouts = h("div", { class: "offer" }, h("p", { class: "label" }, "The tab is now at"), now.element);
+  const moved = siteWarning("Resume lends it on a different site:");
+  const ending = h("p", { class: "warning", role: "status" });
+  const approval = approvalPart(lease.id);
+  const element = h(
+    "section",
+    { class: "lease stack", "data-lease": lease.id, "aria-labelledby": `${idOf(tag)} ${idOf(origin)}` },
+    h("div", { class: "spread" }, h("p", { class: "state" }, tag, clock), go),
+    h("div", {}, title, origin, caller.element),
+    reason,
+    whereabouts,
+    moved.element,
+    h("div", { class: "buttons even" }, extend, pause, resume, stop),
+    result.element,
+    stopping.element,
+    ending,
+    approval.element,
+  );
+
+  return {
+    element,
+    /** @param {Lease} next */
+    update(next) {
+      lease = next;
+      tab = tabAt(lease.tab);
+      const { state } = model.snapshot;
+      const active = lease.state === "active";
+      const left = lease.endsAt - Date.now();
+      const soon = active && state !== null && left < warningMs(state);
+      const site = originOf(tab?.url);
+
+      element.dataset.state = lease.state;
+      setText(tag, STATES[lease.state] ?? lease.state);
+      tag.className = active ? "tag amber" : "tag";
+      showText(clock, lease.state === "expired" ? "" : `${countdown(left)} left`);
+      show(go, tab && tab !== model.front);
+      showText(title, active && tab !== model.front ? oneLine(tab?.title) : "");
+      setText(origin, siteName(lease.origin));
+      caller.update(lease.caller);
+      showText(reason, active ? "" : sentence(lease.reason));
+      show(whereabouts, !active);
+      now.update(tab);
+      moved.update(!active && site !== originOf(lease.origin) && site);
+      setText(ending, soon ? "This lease ends soon. Extend it to give the agent more time." : "");
+
+      const hadFocus = document.activeElement === pause || document.activeElement === resume;
+      // An expired lease comes back by Resume, which shows where the tab has got to.
+      show(extend, lease.state !== "expired");
+      extend.className = soon ? "primary" : "";
+      show(pause, active);
+      show(resume, !active);
+      resume.disabled = !isLendable(tab);
+      if (hadFocus && document.activeElement?.hasAttribute("hidden")) {
+        element.tabIndex = -1;
+        element.focus({ preventScroll: true });
+      }
+      guard(resume, active ? "" : `${tab?.id} ${site}`);
+      result.update(`${lease.state} ${site}`);
+      stopping.update();
+      approval.update(lease);
+    },
+  };
+}

@@ -1,0 +1,55 @@
+// The side panel: lays out its parts, and redraws them whenever anything changes.
+import { cardsSection } from "./cards.js";
+import { connectionParts, connectionStatus } from "./connection.js";
+import { button, h, show } from "./dom.js";
+import { enforceGuards, watchingMoves } from "./guard.js";
+import { connect, request } from "./link.js";
+import { model, render, setRenderer, watchTabs } from "./model.js";
+import { navigation } from "./navigation.js";
+import { outcome } from "./parts.js";
+import { activityView } from "./views/activity.js";
+import { diagnosticsView } from "./views/diagnostics.js";
+import { settingsView } from "./views/settings.js";
+import { tabView } from "./views/tab.js";
+
+const TICK_MS = 500;
+
+const connection = connectionParts();
+const cards = cardsSection();
+const views = navigation([tabView(), activityView(), diagnosticsView(), settingsView()]);
+const stopping = outcome();
+const stopAll = button("Stop all", () => stopping.run(() => request({ type: "stop" })), "danger");
+
+document.body.append(
+  h(
+    "header",
+    { class: "top" },
+    h("h1", { class: "unseen" }, "tabwarden"),
+    h("div", { class: "spread" }, connection.indicator, stopAll),
+    stopping.element,
+    views.bar,
+  ),
+  ...connection.elements,
+  ...cards.elements,
+  views.panes,
+);
+
+setRenderer(() =>
+  watchingMoves(() => {
+    const { state } = model.snapshot;
+    document.body.dataset.connection = connectionStatus();
+    cards.update();
+    connection.update();
+    views.update(state);
+    const active = new Set([...(state?.leases ?? []), ...(state?.cards ?? [])].map(({ caller }) => caller));
+    show(stopAll, active.size > 1);
+    stopping.update(`${active.size}`);
+  }),
+);
+
+enforceGuards();
+render();
+connect();
+watchTabs();
+// For countdowns, and notices that time out.
+setInterval(render, TICK_MS);

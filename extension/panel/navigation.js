@@ -1,0 +1,57 @@
+// Shows one view at a time. Each keeps its elements, and so its scrolling, while another is on show.
+import { button, h, show } from "./dom.js";
+import { render } from "./model.js";
+
+/**
+ * @typedef {object} View
+ * @property {string} name
+ * @property {HTMLElement} element
+ * @property {(state: import("../protocol.js").State, visible: boolean) => void} update
+ */
+
+/** Views are drawn from this while there is no connection, so that they keep nothing of the last one. */
+const NOTHING = {
+  version: "",
+  browser: { name: "", access: false },
+  chrome: { connected: false },
+  leaseMs: 0,
+  callers: [],
+  leases: [],
+  cards: [],
+  capabilities: [],
+  activity: [],
+};
+
+/** @param {View[]} views */
+export function navigation(views) {
+  let current = views[0];
+  const entries = views.map((view) => ({
+    view,
+    pane: h("section", { class: "view", "aria-label": view.name }, view.element),
+    opener: button(
+      view.name,
+      () => {
+        current = view;
+        render();
+      },
+      "opener",
+    ),
+  }));
+  const bar = h("nav", { "aria-label": "Views" }, ...entries.map(({ opener }) => opener));
+  const panes = h("main", {}, ...entries.map(({ pane }) => pane));
+
+  return {
+    bar,
+    panes,
+    /** @param {import("../protocol.js").State | null} state */
+    update(state) {
+      show(bar, state);
+      show(panes, state);
+      for (const { view, pane, opener } of entries) {
+        opener.ariaCurrent = view === current ? "page" : null;
+        show(pane, view === current);
+        view.update(state ?? NOTHING, state !== null && view === current);
+      }
+    },
+  };
+}

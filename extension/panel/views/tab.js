@@ -1,0 +1,94 @@
+// The tab in front, to lend or as it is lent, and the other lent tabs.
+import { button, field, h, keyed, keyedOptions, setText, show, showText } from "../dom.js";
+import { guard } from "../guard.js";
+import { leasePart } from "../lease.js";
+import { lend } from "../link.js";
+import { model, render, tabAt } from "../model.js";
+import { callerLabel, isLendable, outcome, replacementWarning, tabLine } from "../parts.js";
+import { duration, originOf } from "../text.js";
+
+/** @import { Caller, Lease, State } from "../../protocol.js" */
+
+function lendForm() {
+  /** @type {import("../model.js").Tab | undefined} */
+  let tab;
+  let replacements = 0;
+  const result = outcome();
+  const select = h("select");
+  select.addEventListener("change", render);
+  const drawOptions = keyedOptions(select);
+  const picker = field("Agent", select);
+  const send = button("Lend this tab", () => result.run(() => lend(select.value, tab)), "primary");
+  const replaces = replacementWarning();
+  const hint = h("p", { class: "hint" });
+
+  return {
+    element: h("div", { class: "stack" }, picker, send, result.element, replaces.element, hint),
+    /**
+     * @param {State} state
+     * @param {Caller[]} callers
+     */
+    update(state, callers) {
+      tab = model.front;
+      const chosen = select.value;
+      drawOptions(callers.map(({ id }, index) => ({ value: id, name: distinctLabel(callers, index) })));
+      show(picker, callers.length);
+      send.disabled = !callers.length || !isLendable(tab) || !state.chrome.connected;
+      // Once the tab is lent, lending it to another is no longer the thing to do.
+      send.className = callers.length < state.callers.length ? "" : "primary";
+      const target = `${tab?.id} ${originOf(tab?.url)}`;
+      // A chosen agent that leaves is replaced by another, which is as much a surprise as a change of tab.
+      if (chosen !== select.value) replacements++;
+      guard(send, `${target} ${replacements}`);
+      result.update(target);
+      replaces.update(send.disabled ? "" : select.value, tab);
+      const terms = `For ${duration(state.leaseMs)} the agent can read this tab, on this site only, and ask to act in it.`;
+      const absent = "No agent is connected. One appears here when it connects to tabwarden.";
+      setText(hint, !isLendable(tab) ? "Only a web page can be lent." : callers.length ? terms : absent);
+    },
+  };
+}
+
+/**
+ * Two sessions of one program have the same name and credential, so they are numbered.
+ * @param {Caller[]} callers
+ * @param {number} index
+ */
+function distinctLabel(callers, index) {
+  const labels = callers.map(({ id }) => callerLabel(id));
+  const twins = labels.slice(0, index).filter((label) => label === labels[index]).length;
+  return twins ? `${labels[index]} (${twins + 1})` : labels[index];
+}
+
+/** @returns {import("../navigation.js").View} */
+export function tabView() {
+  const front = tabLine();
+  const form = lendForm();
+  const here = h("div", { class: "stack" });
+  const elsewhere = h("div", { class: "stack" });
+  const othersHeading = h("h2", { class: "label" });
+  const byId = (/** @type {Lease} */ lease) => lease.id;
+  const drawHere = keyed(here, byId, leasePart);
+  const drawElsewhere = keyed(elsewhere, byId, leasePart);
+
+  return {
+    name: "Tab",
+    element: h(
+      "div",
+      { class: "stack loose" },
+      h("div", { class: "stack" }, h("div", {}, h("h2", { class: "label" }, "This tab"), front.element), here, form.element),
+      h("div", { class: "stack" }, othersHeading, elsewhere),
+    ),
+    update(state) {
+      const own = state.leases.filter((lease) => model.front && tabAt(lease.tab) === model.front);
+      const others = state.leases.filter((lease) => !own.includes(lease));
+      const free = state.callers.filter(({ id }) => !own.some((lease) => lease.caller === id));
+      front.update(model.front);
+      drawHere(own);
+      form.update(state, free);
+      show(form.element, free.length || !own.length);
+      showText(othersHeading, others.length ? "Other lent tabs" : "");
+      drawElsewhere(others);
+    },
+  };
+}
