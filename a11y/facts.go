@@ -29,6 +29,31 @@ type Facts struct {
 	// Discloses says that it opens or closes a menu or a section.
 	Discloses bool `json:"discloses"`
 	Searches  bool `json:"searches"`
+	IsMedia   bool `json:"isMedia"`
+}
+
+// Seal is an element as a card shows it. If any of it changes, the element is no longer what was approved.
+type Seal struct {
+	Description string
+	// Destination is where its link leads, or its form is sent.
+	Destination string
+	mark        string
+}
+
+// Seal examines an element for a card.
+func (p *Page) Seal(ctx context.Context, element cdp.Element) (Seal, error) {
+	found, err := look[struct {
+		Line        Line   `json:"line"`
+		Destination string `json:"destination"`
+		Mark        string `json:"mark"`
+	}](ctx, p, element.Document, "seal", element.ID)
+	return Seal{p.Render([]Line{found.Line}), found.Destination, found.Mark}, err
+}
+
+// Scrutinize admits the page as Main does, having first looked into its closed shadow roots.
+func (p *Page) Scrutinize(ctx context.Context) error {
+	_, err := onMain(ctx, p, func(main *cdp.Document) (struct{}, error) { return struct{}{}, p.doubt(ctx, main, true) })
+	return err
 }
 
 // Facts examines an element.

@@ -1,13 +1,10 @@
 package a11y
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"image"
 	"image/color"
 	"image/draw"
-	"image/jpeg"
 	"maps"
 	"math"
 	"slices"
@@ -184,14 +181,11 @@ func (p *Page) marks(ctx context.Context, shot Shot, size cdp.Metrics) (marks []
 
 // annotate draws the marks that lie in a tile, and adds their lines to drawn.
 func (p *Page) annotate(taken []byte, tile cdp.Area, marks []mark, drawn *[]Line) ([]byte, error) {
-	decoded, err := jpeg.Decode(bytes.NewReader(taken))
+	canvas, err := canvasOf(taken)
 	if err != nil {
-		return nil, errors.Join(errors.New("reading the screenshot"), err)
+		return nil, err
 	}
-	canvas := image.NewRGBA(decoded.Bounds())
-	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
 	ink, face, scale := image.NewUniform(color.RGBA{R: 200, B: 90, A: 255}), basicfont.Face7x13, tile.Scale()
-	fill := func(area image.Rectangle) { draw.Draw(canvas, area, ink, image.Point{}, draw.Src) }
 	for _, each := range marks {
 		x, y := (each.area.X-tile.X)*scale, (each.area.Y-tile.Y)*scale
 		box := image.Rect(int(x), int(y), int(x+each.area.Width*scale), int(y+each.area.Height*scale)).Intersect(canvas.Bounds())
@@ -199,18 +193,13 @@ func (p *Page) annotate(taken []byte, tile cdp.Area, marks []mark, drawn *[]Line
 			continue
 		}
 		*drawn = append(*drawn, each.line)
-		fill(image.Rect(box.Min.X, box.Min.Y, box.Max.X, box.Min.Y+1))
-		fill(image.Rect(box.Min.X, box.Max.Y-1, box.Max.X, box.Max.Y))
-		fill(image.Rect(box.Min.X, box.Min.Y, box.Min.X+1, box.Max.Y))
-		fill(image.Rect(box.Max.X-1, box.Min.Y, box.Max.X, box.Max.Y))
+		outline(canvas, box, 1, ink)
 		// The tag straddles the top edge, where it hides the least of a label.
 		text := "e" + strconv.Itoa(p.refs.numberOf(each.line.element()))
 		width := face.Advance*len(text) + 3
 		corner := image.Pt(min(box.Min.X, canvas.Bounds().Dx()-width), max(0, box.Min.Y-face.Height*2/3))
-		fill(image.Rectangle{corner, corner.Add(image.Pt(width, face.Height-1))})
+		draw.Draw(canvas, image.Rectangle{corner, corner.Add(image.Pt(width, face.Height-1))}, ink, image.Point{}, draw.Src)
 		(&font.Drawer{Dst: canvas, Src: image.White, Face: face, Dot: fixed.P(corner.X+2, corner.Y+face.Ascent-1)}).DrawString(text)
 	}
-	var encoded bytes.Buffer
-	err = jpeg.Encode(&encoded, canvas, &jpeg.Options{Quality: 85})
-	return encoded.Bytes(), err
+	return jpegOf(canvas)
 }

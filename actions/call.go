@@ -34,6 +34,8 @@ type call struct {
 	cursor string
 	// resumed is a later part of an earlier result, and replaces all of the above.
 	resumed *remainder
+	// relayed is the result of a call that was pending, and does so too.
+	relayed *Result
 }
 
 type touchedTab struct {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
+	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/diagnostics"
@@ -55,6 +57,17 @@ func (in *emulateInput) over(e cdp.Emulation) (cdp.Emulation, error) {
 	return e, e.Check()
 }
 
+// String words the settings for a card.
+func (in *emulateInput) String() string {
+	var settings []string
+	for field, value := range reflect.ValueOf(*in).Fields() {
+		if name := field.Tag.Get("arg"); name != "" && !value.IsZero() {
+			settings = append(settings, fmt.Sprintf("%s=%v", name, reflect.Indirect(value)))
+		}
+	}
+	return strings.Join(settings, " ")
+}
+
 func (in *emulateInput) validate() error {
 	_, err := in.over(cdp.Emulation{})
 	return err
@@ -80,7 +93,7 @@ func emulateTool() *Tool {
 		if in.Device != "" || in.Locale != "" {
 			done += " Reload for the server to see it."
 		}
-		change, act := guards.Change{Verb: guards.Emulate}, func(a *cdp.Action) error { return a.Emulate(ctx, wanted) }
+		change, act := guards.Change{Verb: guards.Emulate, Text: in.String()}, func(a *cdp.Action) error { return a.Emulate(ctx, wanted) }
 		if page := tab.Document(); page.IsErrorPage() || page.URL() == cdp.BlankURL {
 			// There is no view to report on.
 			_, err := tab.Apply(ctx, change, act)
@@ -155,7 +168,7 @@ func evaluateTool() *Tool {
 			return err
 		}
 		var result string
-		err = c.apply(ctx, tab, "Ran.", guards.Change{Verb: guards.Evaluate}, func(a *cdp.Action) (err error) {
+		err = c.apply(ctx, tab, "Ran.", guards.Change{Verb: guards.Evaluate, Text: in.Script}, func(a *cdp.Action) (err error) {
 			result, err = a.Evaluate(ctx, main, in.Script)
 			return err
 		})

@@ -188,7 +188,7 @@ func (s *Session) Diagnose(ctx context.Context, url string, emulation cdp.Emulat
 		return nil, err
 	}
 	diagnosis := &Diagnosis{Evidence: diagnostics.Evidence{Records: &diagnostics.Records{}}}
-	failure := c.open(ctx, address(url), func() (*guards.Handle, error) { return tab, nil })
+	failure := c.open(ctx, tab, address(url))
 	evidence, err := c.evidence(ctx, tab)
 	if err == nil {
 		diagnosis.Evidence, diagnosis.Findings = evidence, evidence.Findings()

@@ -58,7 +58,9 @@ func (c *call) typeInField(ctx context.Context, tab *guards.Handle, field cdp.Fi
 	}
 	c.filled[field.Element] = typing.Text
 	change := on(guards.Type, pin)
-	change.Text, change.IsSecret, change.Submits = typing.Text, typing.IsSecret, typing.Submit
+	if change.Secret, change.Submits, change.Appends = secret, typing.Submit, typing.Append; !typing.IsSecret {
+		change.Text = typing.Text
+	}
 	return c.apply(ctx, tab, "Typed.", change, func(a *cdp.Action) error { return a.Type(ctx, field, typing) })
 }
 
@@ -88,8 +90,8 @@ func pressTool() *Tool {
 		}
 		var focus cdp.Element
 		// Each key is judged by where the one before it left the focus.
-		for i, chord := range in.chords {
-			if focus, err = c.press(ctx, tab, element, chord); err != nil {
+		for i := range in.chords {
+			if focus, err = c.press(ctx, tab, element, in.chords[i:]); err != nil {
 				return err
 			}
 			if element = nil; i < len(in.chords)-1 && tab.Dialog() != nil {
@@ -104,9 +106,9 @@ func pressTool() *Tool {
 	})
 }
 
-// press presses one chord on an element or, given none, on what has the focus. It returns that element.
-func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Element, chord cdp.Chord) (cdp.Element, error) {
-	change := guards.Change{Verb: guards.Press, Key: chord, Pins: make([]guards.Pin, 1)}
+// press presses the first of some chords on an element or, given none, on what has the focus. It returns that element.
+func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Element, chords []cdp.Chord) (cdp.Element, error) {
+	change := guards.Change{Verb: guards.Press, Keys: chords, Pins: make([]guards.Pin, 1)}
 	pin := func(element *cdp.Element) (err error) {
 		if element == nil {
 			element = new(cdp.Element)
@@ -135,11 +137,11 @@ func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Elemen
 			if err := pin(nil); err != nil {
 				return err
 			}
-			if err := tab.Authorize(change); err != nil {
+			if err := tab.Recheck(change); err != nil {
 				return err
 			}
 		}
-		return a.Press(ctx, change.Pins[0].Document, chord)
+		return a.Press(ctx, change.Pins[0].Document, chords[0])
 	})
 	return change.Pins[0].Element, err
 }
@@ -171,6 +173,9 @@ func dialogTool() *Tool {
 			done = "Accepted."
 		}
 		change := guards.Change{Verb: guards.Answer, Dialog: dialog, Accepts: in.Accept}
+		if in.Accept {
+			change.Text = text
+		}
 		return c.apply(ctx, tab, done, change, func(a *cdp.Action) error { return a.Answer(ctx, dialog, in.Accept, text) })
 	})
 }

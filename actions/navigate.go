@@ -63,7 +63,11 @@ func navigateTool() *Tool {
 		Description: "Open a url, or go back, forward or reload. Returns the view of the loaded page.",
 	}, func(ctx context.Context, c *call, in *navigateInput) error {
 		if in.URL != "" {
-			return c.open(ctx, in.URL, func() (*guards.Handle, error) { return c.visit.TabToNavigate(ctx, c.tabName(in.onTab)) })
+			tab, err := c.visit.TabFor(ctx, c.tabName(in.onTab), string(in.URL), false)
+			if err != nil {
+				return err
+			}
+			return c.open(ctx, tab, in.URL)
 		}
 		tab, err := c.tab(ctx, in.onTab)
 		if err != nil {
@@ -80,17 +84,9 @@ func navigateTool() *Tool {
 	})
 }
 
-// open loads a URL in a tab that is got only once the URL is known to be allowed.
-func (c *call) open(ctx context.Context, url address, getTab func() (*guards.Handle, error)) (err error) {
-	if url != cdp.BlankURL {
-		if err := c.visit.MayOpen(string(url)); err != nil {
-			return err
-		}
-	}
-	if c.used, err = getTab(); err != nil {
-		return err
-	}
-	return c.load(ctx, c.used, string(url), func(a *cdp.Action) error { return a.Navigate(ctx, string(url)) })
+func (c *call) open(ctx context.Context, tab *guards.Handle, url address) error {
+	c.used = tab
+	return c.load(ctx, tab, string(url), func(a *cdp.Action) error { return a.Navigate(ctx, string(url)) })
 }
 
 func (c *call) load(ctx context.Context, tab *guards.Handle, url string, act func(*cdp.Action) error) error {

@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
@@ -66,7 +67,7 @@ func (c *call) click(ctx context.Context, tab *guards.Handle, element cdp.Elemen
 		return fault.New(fault.BadInput, "that is a native dropdown. Choose from it with browser_select.")
 	}
 	change := on(guards.Click, pin)
-	change.Pastes = press.Button == "middle"
+	change.Press = press
 	return c.apply(ctx, tab, "Clicked.", change, func(a *cdp.Action) error {
 		if pin.Link != "" && (press.Button == "middle" || press.Modifiers != 0) {
 			a.ExpectTab(pin.Link)
@@ -177,6 +178,8 @@ func uploadTool() *Tool {
 		if err != nil {
 			return err
 		}
-		return c.apply(ctx, tab, "Files chosen.", on(guards.Upload, pin), func(a *cdp.Action) error { return a.Upload(ctx, pin.Element, files) })
+		change := on(guards.Upload, pin)
+		change.Text = strings.Join(files, "\n")
+		return c.apply(ctx, tab, "Files chosen.", change, func(a *cdp.Action) error { return a.Upload(ctx, pin.Element, files) })
 	})
 }

@@ -33,6 +33,7 @@ func (c *call) report(ctx context.Context, failure error) error {
 			failure = afterwards(c.done, err)
 		}
 	}
+	c.notes = append(c.visit.Notes, c.notes...)
 	if failure == nil && c.done != "" {
 		c.notes = slices.Insert(c.notes, 0, c.done)
 	}
@@ -166,8 +167,8 @@ func tabLine(tab guards.TabInfo) string {
 	if tab.IsCurrent {
 		words = append(words, "current")
 	}
-	if tab.IsRefused {
-		return strings.Join(append(words, "(not granted)"), " ")
+	if tab.Withheld != "" {
+		return strings.Join(append(words, "("+tab.Withheld+")"), " ")
 	}
 	if tab.Title != "" && !strings.HasSuffix(strings.TrimSuffix(tab.URL, "/"), tab.Title) {
 		words = append(words, a11y.Quote(tab.Title))

@@ -27,14 +27,23 @@ const (
 
 // Result is what a caller gets.
 type Result struct {
-	Text  string
-	JPEGs [][]byte
+	Text  string   `json:"text"`
+	JPEGs [][]byte `json:"images,omitempty"`
 	// Code is set if the call failed.
-	Code fault.Code
+	Code fault.Code `json:"code,omitempty"`
+}
+
+// Failure returns the result for an error that holds nothing of a page's.
+func Failure(err error) Result {
+	known := asFault(err)
+	return Result{Text: known.Error(), Code: known.Code}
 }
 
 // result redacts, caps and labels what the call has gathered.
 func (c *call) result(failure error) Result {
+	if c.relayed != nil {
+		return *c.relayed
+	}
 	if failure == nil && c.resumed != nil {
 		return Result{Text: c.resumed.part("")}
 	}

@@ -38,10 +38,11 @@ func (c *call) choose(ctx context.Context, tab *guards.Handle, element cdp.Eleme
 	if err != nil {
 		return err
 	}
-	if pin.Select != 0 {
+	change := on(guards.Select, pin)
+	if change.Text = strings.Join(values, ", "); pin.Select != 0 {
 		native := cdp.Element{Document: pin.Document, ID: pin.Select}
-		c.filled[native] = strings.Join(values, ", ")
-		return c.apply(ctx, tab, "Selected.", on(guards.Select, pin), func(a *cdp.Action) error { return a.Select(ctx, native, values) })
+		c.filled[native] = change.Text
+		return c.apply(ctx, tab, "Selected.", change, func(a *cdp.Action) error { return a.Select(ctx, native, values) })
 	}
 	if !pin.Chooses {
 		return fault.New(fault.BadInput, "the element is no dropdown or list. Click it, and then click the option.")
@@ -49,6 +50,9 @@ func (c *call) choose(ctx context.Context, tab *guards.Handle, element cdp.Eleme
 	// Each of its own steps needs the one before to have settled in full.
 	c.inHurry = false
 	if err := c.finish(ctx); err != nil {
+		return err
+	}
+	if err := tab.Approve(ctx, change); err != nil {
 		return err
 	}
 	var isOpen bool
@@ -60,7 +64,7 @@ func (c *call) choose(ctx context.Context, tab *guards.Handle, element cdp.Eleme
 	if c.touch(tab); isOpen && pin.Discloses {
 		// An open list would cover what comes next.
 		escape, _ := cdp.ParseChords("Escape")
-		if _, err := c.press(ctx, tab, nil, escape[0]); err != nil {
+		if _, err := c.press(ctx, tab, nil, escape); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,12 +17,22 @@ import (
 
 const (
 	// callLimit leaves a second of the promised 45 to report what happened.
-	callLimit        = 44 * time.Second
-	reportLimit      = 900 * time.Millisecond
-	largestArguments = 1 << 20
+	callLimit   = 44 * time.Second
+	reportLimit = 900 * time.Millisecond
 )
 
 var errCallTimeout = fault.New(fault.Timeout, "the call reached its limit of 45 s. Look at the page to see how far it got.")
+
+// Runner runs one caller's tools, in this process or in a server that it has joined.
+type Runner interface {
+	// Offers reports whether a tool's capability is on.
+	Offers(*Tool) bool
+	// Introduce gives the name that the caller claims.
+	Introduce(name string)
+	// Queue takes a call's place in line and returns the function that runs it, which must be called.
+	// Calls on one tab run in the order in which they were queued, and different tabs run in parallel.
+	Queue(name string, arguments Arguments) func(context.Context) Result
+}
 
 // Session is one caller's way to run tools. It is safe for concurrent use.
 type Session struct {
@@ -30,23 +41,53 @@ type Session struct {
 	log     zerolog.Logger
 	cursors cursors
 
-	mu sync.Mutex
+	mu   sync.Mutex
+	name string
 	// lanes holds, for each tab, a channel that is closed when the last call queued for it has ended.
 	lanes map[string]chan struct{}
+	// pending holds the latest calls that outlasted their wait for the person.
+	pending     []*flight
+	lastPending int
 }
 
-// NewSession returns a session for a new caller.
-func NewSession(guard *guards.Guard, log zerolog.Logger) *Session {
-	return &Session{guard: guard, caller: guard.NewCaller(), log: log, lanes: map[string]chan struct{}{}}
+// NewSession returns a session for a new caller, which has proved this credential.
+func NewSession(guard *guards.Guard, credential string, log zerolog.Logger) *Session {
+	return &Session{guard: guard, caller: guard.NewCaller(credential), log: log, lanes: map[string]chan struct{}{}}
 }
 
-// Offers reports whether a tool's capability is on.
+// End ends the caller's lease, cards and calls.
+func (s *Session) End() {
+	s.caller.End()
+}
+
+// Offers implements Runner.
 func (s *Session) Offers(tool *Tool) bool {
-	return s.guard.Allows(tool.Capability) == nil
+	return s.guard.IsOn(tool.Capability)
 }
 
-// Queue takes a call's place in line and returns the function that runs it, which must be called.
-// Calls on one tab run in the order in which they were queued, and different tabs run in parallel.
+// Introduce implements Runner.
+func (s *Session) Introduce(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if name != s.name && name != "" {
+		s.name = name
+		s.caller.Rename(name)
+	}
+}
+
+// Name returns the name that the caller has claimed, if any.
+func (s *Session) Name() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.name
+}
+
+// Offered returns the tools whose capabilities are on.
+func Offered(runner Runner) []*Tool {
+	return slices.DeleteFunc(slices.Clone(Tools()), func(tool *Tool) bool { return !runner.Offers(tool) })
+}
+
+// Queue implements Runner.
 func (s *Session) Queue(name string, arguments Arguments) func(context.Context) Result {
 	var lane string
 	// The calls that follow one which picks the current tab must wait for it.
@@ -59,20 +100,20 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 	s.lanes[lane] = finished
 	s.mu.Unlock()
 
+	// Made now, so that Stop also ends the calls that are waiting in line.
+	c := s.newCall()
 	return func(ctx context.Context) Result {
 		defer func() { go s.leave(lane, ahead, finished) }()
 		started := time.Now()
-		ctx, cancel := context.WithTimeoutCause(ctx, callLimit, errCallTimeout)
-		defer cancel()
-		if ahead != nil {
-			select {
-			case <-ahead:
-			case <-ctx.Done():
+		result := c.launch(ctx, func(ctx context.Context) error {
+			if ahead != nil {
+				select {
+				case <-ahead:
+				case <-ctx.Done():
+				}
 			}
-		}
-		c := s.newCall()
-		defer c.visit.End()
-		result := c.result(c.run(ctx, name, arguments))
+			return c.run(ctx, name, arguments)
+		})
 		s.log.Debug().Str("tool", name).Dur("ms", time.Since(started)).Str("failure", string(result.Code)).Msg("call")
 		return result
 	}
@@ -99,12 +140,8 @@ func (c *call) run(ctx context.Context, name string, arguments Arguments) error 
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	size := 0
-	for _, argument := range arguments {
-		size += len(argument)
-	}
-	if size > largestArguments {
-		return fault.New(fault.TooLarge, "the arguments may be 1 MiB at most.")
+	if err := arguments.CheckSize(); err != nil {
+		return err
 	}
 	tool, err := ToolNamed(name)
 	if err != nil {

@@ -26,6 +26,8 @@ type step struct {
 
 	arguments Arguments
 	work      work
+	// approved is the change that the batch's card showed for it, if it showed one.
+	approved *guards.Draft
 }
 
 func (s *step) UnmarshalJSON(data []byte) error {
@@ -37,6 +39,12 @@ func (s *step) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// text returns an argument that is text, or "".
+func (s *step) text(name string) (value string) {
+	_ = json.Unmarshal(s.arguments[name], &value)
+	return value
+}
+
 func (s *step) prepare() error {
 	tool, err := ToolNamed(s.Do)
 	switch {
@@ -44,9 +52,10 @@ func (s *step) prepare() error {
 		return fault.New(fault.BadInput, `it needs "do", the name of a tool such as click.`)
 	case err != nil:
 		return err
-	case tool.Name == namePrefix+"steps" || s.arguments["cursor"] != nil:
-		return fault.New(fault.BadInput, "steps and cursors need a call of their own.")
+	case tool.Name == namePrefix+"steps" || s.arguments["cursor"] != nil || s.text("approval") != "":
+		return fault.New(fault.BadInput, "steps, cursors and waits for approval need a call of their own.")
 	}
+	s.Do = strings.TrimPrefix(tool.Name, namePrefix)
 	for name, value := range s.arguments {
 		// A model that fills in every declared key gives empty values for those of other tools.
 		if raw := string(value); tool.Schema.Properties[name] == nil && (raw == `""` || raw == "false" || raw == "[]" || raw == "null") {
@@ -79,7 +88,7 @@ func (in *stepsInput) validate() error {
 		if err != nil {
 			return inStep(err, fmt.Sprintf("no step was run, because pair %d of fill is wrong", i+1))
 		}
-		in.Steps = slices.Insert(in.Steps, 0, step{Do: "fill", work: work})
+		in.Steps = slices.Insert(in.Steps, 0, step{Do: "fill", Target: pair[0], Text: pair[1], work: work})
 	}
 	return nil
 }
@@ -96,7 +105,12 @@ func stepsTool() *Tool {
 			`A form: {"fill":[["@e1","Ada"],["@e2","true"]],"steps":[{"do":"click","target":"@e7"}]}`,
 	}, func(ctx context.Context, c *call, in *stepsInput) error {
 		c.defaultTab = in.Tab
+		approved, err := c.approvePlan(ctx, in.Steps)
+		if err != nil {
+			return inStep(err, "no step was run")
+		}
 		for i, each := range in.Steps {
+			each.approved = approved[i]
 			followsHurry := c.inHurry
 			c.inHurry = each.isInput() && i+1 < len(in.Steps) && in.Steps[i+1].isInput()
 			if err := c.runStep(ctx, each, followsHurry); err != nil {
@@ -110,11 +124,12 @@ func stepsTool() *Tool {
 
 // isInput reports whether the step is one piece of input to the call's own tab.
 func (s *step) isInput() bool {
-	return s.arguments["tab"] == nil && slices.Contains([]string{"click", "type", "select", "fill"}, strings.TrimPrefix(s.Do, namePrefix))
+	return s.arguments["tab"] == nil && slices.Contains([]string{"click", "type", "select", "fill"}, s.Do)
 }
 
 func (c *call) runStep(ctx context.Context, each step, followsHurry bool) error {
 	c.hasActed = false
+	c.visit.Expect(each.approved)
 	err := context.Cause(ctx)
 	if err == nil {
 		err = each.work(ctx, c)

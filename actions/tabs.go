@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
@@ -12,6 +13,7 @@ import (
 type tabsInput struct {
 	Action string  `arg:"action" enum:"list,open,select,focus,close,request"`
 	URL    address `arg:"url" about:"For open"`
+	Reason string  `arg:"reason" about:"For request"`
 	onTab
 }
 
@@ -35,10 +37,14 @@ func tabsTool() *Tool {
 			return c.listTabs(ctx)
 		case "open":
 			return c.openTab(ctx, in.URL)
-		case "request":
-			return c.visit.RequestLease()
 		}
-		tab, err := c.tab(ctx, in.onTab)
+		var tab *guards.Handle
+		var err error
+		if in.Action == "request" {
+			tab, err = c.visit.RequestLease(ctx, string(in.URL), in.Reason)
+		} else {
+			tab, err = c.tab(ctx, in.onTab)
+		}
 		if err != nil {
 			return err
 		}
@@ -48,7 +54,9 @@ func tabsTool() *Tool {
 				return err
 			}
 			c.note("Closed %s.", tab.Name())
-			return c.listTabs(ctx)
+			// It may have been the only tab that was lent.
+			_ = c.listTabs(ctx)
+			return nil
 		case "focus":
 			if err := tab.Raise(ctx); err != nil {
 				return err
@@ -77,19 +85,17 @@ func (c *call) listTabs(ctx context.Context) error {
 }
 
 func (c *call) openTab(ctx context.Context, url address) error {
-	open := func() (*guards.Handle, error) {
-		tab, err := c.visit.OpenTab(ctx)
-		if err == nil {
-			c.note("Opened and selected %s.", tab.Name())
+	if url != "" {
+		if err := c.session.guard.Allows(guards.Navigation); err != nil {
+			return err
 		}
-		return tab, err
 	}
-	if url == "" {
-		_, err := open()
+	tab, err := c.visit.TabFor(ctx, "", cmp.Or(string(url), cdp.BlankURL), true)
+	if err != nil {
 		return err
 	}
-	if err := c.session.guard.Allows(guards.Navigation); err != nil {
-		return err
+	if c.note("Opened and selected %s.", tab.Name()); url == "" {
+		return nil
 	}
-	return c.open(ctx, url, open)
+	return c.open(ctx, tab, url)
 }

@@ -38,12 +38,12 @@ func waitTool() *Tool {
 		Name: "wait", Capability: guards.Snapshot,
 		Description: "Wait for something slow. Needed only when an action says that something is still under way.",
 	}, func(ctx context.Context, c *call, in *waitInput) error {
+		if in.Approval != "" {
+			return c.pickUp(ctx, in.Approval, time.Duration(in.TimeoutMS)*time.Millisecond)
+		}
 		tab, err := c.tab(ctx, in.onTab)
 		if err != nil {
 			return err
-		}
-		if in.Approval != "" {
-			return fault.New(fault.NotFound, "no card with that id is pending.")
 		}
 		limit := time.Duration(cmp.Or(in.TimeoutMS, defaultWait)) * time.Millisecond
 		for deadline := time.Now().Add(limit); ; {

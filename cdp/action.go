@@ -213,7 +213,7 @@ func (a *Action) End() Outcome {
 	}
 	outcome := a.outcome
 	outcome.UnderWay, outcome.Fleeting = append(outcome.UnderWay, underWay...), fleeting
-	outcome.Popups = slices.DeleteFunc(slices.Clone(outcome.Popups), func(popup *Tab) bool { return popup.ended != nil })
+	outcome.Popups = slices.DeleteFunc(slices.Clone(outcome.Popups), func(popup *Tab) bool { return errors.Is(popup.ended, errTabClosed) })
 	return outcome
 }
 

@@ -24,12 +24,16 @@ const (
 
 // Options says which browser to use, and how.
 type Options struct {
-	// Attach is a running browser's endpoint. Without it a throwaway browser is launched.
+	// Attach is a running browser's endpoint. Without it a browser is launched.
 	Attach string
-	Path   string
-	Args   []string
-	Headed bool
-	Sites  []Site
+	// MayPrompt says that the browser may ask its person before it accepts us, which takes any time.
+	MayPrompt bool
+	// Profile is a launched browser's lasting profile, which makes it a person's. Without it, it is a throwaway one.
+	Profile string
+	Path    string
+	Args    []string
+	Headed  bool
+	Sites   []Site
 	// Scripts holds more page/*.js modules for the isolated world.
 	Scripts []fs.FS
 	// Observes turns on what only an Observer needs: Chrome's own messages and issues, and signals.
@@ -40,7 +44,9 @@ type Options struct {
 	SecretsFor func(url string) []string
 	// KeepDownload moves a finished download to its place, and returns that.
 	KeepDownload func(file, suggestedName string) (string, error)
-	Log          zerolog.Logger
+	// TabClosed hears of each tab that closes, as a Warden would.
+	TabClosed func(id string)
+	Log       zerolog.Logger
 }
 
 // Browser is one connection to Chrome.
@@ -89,7 +95,7 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	if options.Attach == "" {
 		b.process, b.transport, err = launch(options)
 	} else {
-		b.transport, err = dial(ctx, options.Attach)
+		b.transport, err = dial(ctx, options.Attach, options.MayPrompt)
 	}
 	if err != nil {
 		return nil, err
@@ -128,7 +134,12 @@ func (b *Browser) greet(ctx context.Context) error {
 
 // IsThrowaway reports whether this is an empty profile that we launched, as opposed to a person's browser.
 func (b *Browser) IsThrowaway() bool {
-	return b.options.Attach == ""
+	return b.options.Attach == "" && b.options.Profile == ""
+}
+
+// Gone is closed when the connection has ended.
+func (b *Browser) Gone() <-chan struct{} {
+	return b.done
 }
 
 // IsGone reports whether the connection has ended.
@@ -141,9 +152,13 @@ func (b *Browser) IsGone() bool {
 	}
 }
 
-// Close ends a throwaway browser and removes its profile. A person's browser keeps all its tabs.
+// Close ends a browser that we launched, and removes a throwaway profile. An attached one keeps all its tabs.
 func (b *Browser) Close() {
 	b.isClosing.Store(true)
+	if b.options.Profile != "" {
+		// It has cookies and open tabs to save.
+		_, _ = call(context.Background(), b.root, browser.Close, none)
+	}
 	_ = b.transport.Close()
 	<-b.stopped
 }
@@ -157,9 +172,8 @@ func (b *Browser) disconnect() {
 	b.mu.Unlock()
 	_ = b.transport.Close()
 	if b.process != nil {
-		// A browser that is failing gets a moment to finish saying why.
 		if !b.isClosing.Load() {
-			b.process.awaitExit()
+			b.process.awaitExit(lastWords)
 		}
 		b.process.stop()
 	}
@@ -169,6 +183,12 @@ func (b *Browser) disconnect() {
 // PageInfo is what the browser says of a tab without our attaching to it.
 type PageInfo struct {
 	ID, URL, Title string
+}
+
+// LoadExtension installs an unpacked extension until the browser quits.
+func (b *Browser) LoadExtension(ctx context.Context, folder string) error {
+	_, err := call(ctx, b.root, protocol.Command[map[string]string, struct{}]{Method: "Extensions.loadUnpacked"}, map[string]string{"path": folder})
+	return err
 }
 
 // Pages lists the browser's tabs. It wakes none of them.
@@ -187,7 +207,7 @@ func (b *Browser) Pages(ctx context.Context) ([]PageInfo, error) {
 }
 
 // OpenTab opens a blank tab, in a person's browser without raising it.
-func (b *Browser) OpenTab(ctx context.Context, warden Warden) (*Tab, error) {
+func (b *Browser) OpenTab(ctx context.Context, wardenOf func(id string) Warden) (*Tab, error) {
 	b.mu.Lock()
 	id := b.spare
 	b.spare = ""
@@ -213,21 +233,21 @@ func (b *Browser) OpenTab(ctx context.Context, warden Warden) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.attach(ctx, id, warden, true, isolated.BrowserContextID)
+	return b.attach(ctx, id, wardenOf(string(id)), true, isolated.BrowserContextID)
 }
 
-// AttachTab starts driving a tab that was already open.
+// AttachTab starts driving a tab that was already open. It has one warden at a time, so it is taken from any other.
 func (b *Browser) AttachTab(ctx context.Context, id string, warden Warden) (*Tab, error) {
 	return b.attach(ctx, target.ID(id), warden, false, "")
 }
 
 func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool, isolated protocol.BrowserContextID) (*Tab, error) {
 	b.mu.Lock()
-	tab := b.tabs[id]
-	if tab == nil {
-		tab = b.newTab(id, warden, isBlank)
-		tab.context = isolated
+	if former := b.tabs[id]; former != nil {
+		former.letGo(errTakenOver)
 	}
+	tab := b.newTab(id, warden, isBlank)
+	tab.context = isolated
 	b.mu.Unlock()
 	return tab, tab.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return tab.isReady, tab.ended })
 }

@@ -41,6 +41,8 @@ type session struct {
 	workerURL, workerKind string
 
 	// Guarded by browser.mu.
+	// page is the page that a tab target's session holds.
+	page        target.ID
 	logCount    int
 	styleSheets map[protocol.StyleSheetID]Place
 	contexts    map[int64]pageContext
@@ -141,7 +143,9 @@ func (b *Browser) dispatch(message *cdproto.Message) {
 	defer b.mu.Unlock()
 	s := b.sessions[message.SessionID]
 	if message.ID == 0 {
-		if handle := b.handlers[string(message.Method)]; handle != nil && s != nil {
+		// A bare session has no tab for the handlers to work on.
+		isHeard := s != nil && (s.tab != nil || s == b.root || string(message.Method) == target.AttachedToTarget.Method)
+		if handle := b.handlers[string(message.Method)]; handle != nil && isHeard {
 			handle.deliver(s, message.Params)
 		}
 		return

@@ -18,17 +18,27 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
+// ErrDeclined means that the person turned down Chrome's prompt.
+var ErrDeclined = fault.New(fault.BrowserGone, "Chrome refused the connection, as it does when its prompt to allow remote debugging is cancelled. A call after a minute asks again.")
+
 // dial connects to a running browser's debugging endpoint.
-func dial(ctx context.Context, endpoint string) (chromedp.Transport, error) {
+func dial(ctx context.Context, endpoint string, mayPrompt bool) (chromedp.Transport, error) {
 	given, err := url.Parse(endpoint)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
-	defer cancel()
+	if !mayPrompt {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, answerTimeout)
+		defer cancel()
+	}
 	transport, err := dialExactly(ctx, *given)
 	if err == nil {
 		return transport, nil
+	}
+	// chromedp gives the status in words only.
+	if mayPrompt && strings.Contains(err.Error(), "403 ") {
+		return nil, ErrDeclined
 	}
 	// Chrome turns down a Host header that is neither localhost nor an address.
 	if isPlain := given.Scheme == "http" || given.Scheme == "ws"; isPlain && net.ParseIP(given.Hostname()) == nil {

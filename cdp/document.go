@@ -197,7 +197,7 @@ func (d *Document) hookTimers(ctx context.Context) error {
 	post(d.session, debugger.Enable, debugger.EnableParams{MaxScriptsCacheSize: 1})
 	post(d.session, debugger.SetSkipAllPauses, debugger.SetSkipAllPausesParams{Skip: true})
 	// A page can't list a top-level const.
-	if _, err := d.evaluateInPage(ctx, "const "+channel+" = "+inHook(fmt.Sprintf("timerReporter(%q)", channel))); err != nil {
+	if _, err := d.evaluateInPage(ctx, "const "+channel+" = "+inHook("timers", fmt.Sprintf("timerReporter(%q)", channel))); err != nil {
 		return err
 	}
 	for _, name := range timerFunctions {

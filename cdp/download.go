@@ -25,7 +25,7 @@ type Download struct {
 // downloads too, so it stays as it is there and ours are moved afterwards.
 func (b *Browser) routeDownloads() {
 	params := browser.SetDownloadBehaviorParams{Behavior: "default", EventsEnabled: new(true)}
-	if b.process != nil {
+	if b.IsThrowaway() {
 		params.Behavior, params.DownloadPath = "allowAndName", b.process.downloadFolder()
 	}
 	post(b.root, browser.SetDownloadBehavior, params)
@@ -61,7 +61,7 @@ func handleDownloads(table handlers) {
 			path, err := "", errors.New("it was cancelled or broke off")
 			if event.State == browser.DownloadProgressStateCompleted {
 				file := event.FilePath
-				if b.process != nil {
+				if b.IsThrowaway() {
 					file = filepath.Join(b.process.downloadFolder(), event.GUID)
 				}
 				path, err = b.options.KeepDownload(file, download.Name)

@@ -76,7 +76,9 @@ func handleFrames(table handlers) {
 	})
 	on(table, page.NavigatedWithinDocument, func(s *session, event *page.EventNavigatedWithinDocument) {
 		if document := s.tab.documents[event.FrameID]; document != nil {
-			document.url = event.URL
+			if document.url = event.URL; s.tab.isMain(event.FrameID) {
+				s.tab.leaveIfRefused()
+			}
 			s.tab.notify()
 		}
 	})
@@ -202,14 +204,14 @@ func (t *Tab) dropDocument(document *Document) {
 // leaveIfRefused lets go of a person's tab once it shows something that isn't ours to see.
 func (t *Tab) leaveIfRefused() {
 	main := t.main()
-	if t.browser.IsThrowaway() || main == nil || t.ended != nil || main.source().URL == BlankURL {
+	if t.browser.IsThrowaway() || main == nil || t.ended != nil || main.url == BlankURL {
 		return
 	}
-	if err := t.warden.MayRead(main.source()); err != nil {
-		if t.action != nil && t.action.outcome.Refusal == nil {
-			t.action.outcome.Refusal = err
+	if err := t.warden.MayStay(main.source()); err != nil {
+		if a := t.action; a != nil && a.tab == t && a.outcome.Refusal == nil {
+			a.outcome.Refusal = err
 		}
-		t.letGo()
+		t.letGo(errTabLeft)
 	}
 }
 

@@ -73,10 +73,22 @@ next:
 	return held, nil
 }
 
+// Names lists the keys that are held.
+func (m Modifiers) Names() (names []string) {
+	for _, modifier := range modifierKeys {
+		if m&modifier.bit != 0 {
+			names = append(names, modifier.key.Key)
+		}
+	}
+	return names
+}
+
 // Chord is one key with the modifiers that are held for it.
 type Chord struct {
 	key  kb.Key
 	held Modifiers
+	// Name is the chord as it was written.
+	Name string
 }
 
 // ParseChords reads keys such as "Control+a Delete".
@@ -87,7 +99,7 @@ func ParseChords(text string) (chords []Chord, err error) {
 			names = append(names[:len(names)-2], "+")
 		}
 		name := names[len(names)-1]
-		var chord Chord
+		chord := Chord{Name: word}
 		if chord.held, err = ParseModifiers(names[:len(names)-1]); err != nil {
 			return nil, err
 		}

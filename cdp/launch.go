@@ -17,11 +17,10 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
-// launchFlags keep a throwaway browser quiet and its background tabs awake.
-var launchFlags = []string{
-	"--remote-debugging-pipe",
-	"--no-first-run",
-	"--no-default-browser-check",
+var launchFlags = []string{"--remote-debugging-pipe", "--no-first-run", "--no-default-browser-check"}
+
+// throwawayFlags keep a browser quiet and its background tabs awake. A person's keeps its updates and its keychain.
+var throwawayFlags = []string{
 	"--disable-background-networking",
 	"--disable-component-update",
 	"--disable-sync",
@@ -51,9 +50,10 @@ var disabledFeatures = []string{
 type process struct {
 	command *exec.Cmd
 	profile string
-	reaper  *reaper
-	output  tailBuffer
-	exited  chan struct{}
+	// reaper is nil for a lasting profile, whose browser quits by itself when its pipe closes.
+	reaper *reaper
+	output tailBuffer
+	exited chan struct{}
 }
 
 func launch(options Options) (*process, chromedp.Transport, error) {
@@ -61,16 +61,20 @@ func launch(options Options) (*process, chromedp.Transport, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &process{exited: make(chan struct{})}
-	if p.profile, err = os.MkdirTemp("", "tabwarden-"); err != nil {
-		return nil, nil, fault.New(fault.BrowserGone, "can't make a profile for the browser (%v). Point TMPDIR at a writable folder.", err)
-	}
-	if p.reaper, err = startReaper(p.profile); err != nil {
-		return nil, nil, errors.Join(err, os.Remove(p.profile))
+	p := &process{exited: make(chan struct{}), profile: options.Profile}
+	if p.profile == "" {
+		if p.profile, err = os.MkdirTemp("", "tabwarden-"); err != nil {
+			return nil, nil, fault.New(fault.BrowserGone, "can't make a profile for the browser (%v). Point TMPDIR at a writable folder.", err)
+		}
+		if p.reaper, err = startReaper(p.profile); err != nil {
+			return nil, nil, errors.Join(err, os.Remove(p.profile))
+		}
 	}
 	transport, err := p.start(executable, flagsFor(options, p.profile))
 	if err != nil {
-		p.reaper.reapNow()
+		if p.reaper != nil {
+			p.reaper.reapNow()
+		}
 		return nil, nil, fault.New(fault.BrowserGone, "can't start %s (%v). Check browser.path.", executable, err)
 	}
 	return p, transport, nil
@@ -78,12 +82,16 @@ func launch(options Options) (*process, chromedp.Transport, error) {
 
 func flagsFor(options Options, profile string) []string {
 	flags := append(slices.Clone(launchFlags), "--user-data-dir="+profile)
-	if !options.Headed {
-		flags = append(flags, "--headless", "--mute-audio", "--hide-scrollbars", fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
-	}
 	if os.Geteuid() == 0 {
 		// Chrome refuses to start as root otherwise.
 		flags = append(flags, "--no-sandbox")
+	}
+	if options.Profile != "" {
+		return append(flags, options.Args...)
+	}
+	flags = append(flags, throwawayFlags...)
+	if !options.Headed {
+		flags = append(flags, "--headless", "--mute-audio", "--hide-scrollbars", fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
 	}
 	// Chrome heeds only the last of a repeated flag.
 	features := slices.Clone(disabledFeatures)
@@ -113,12 +121,14 @@ func (p *process) start(executable string, flags []string) (chromedp.Transport, 
 	p.command = exec.Command(executable, flags...)
 	p.command.Stdout, p.command.Stderr = &p.output, &p.output
 	p.command.WaitDelay = 200 * time.Millisecond
-	detach(p.command)
+	Detach(p.command)
 	passPipes(p.command, commandsIn, repliesOut)
 	if err := p.command.Start(); err != nil {
 		return nil, errors.Join(err, transport.Close())
 	}
-	p.reaper.watch(p.command.Process.Pid)
+	if p.reaper != nil {
+		p.reaper.watch(p.command.Process.Pid)
+	}
 	go func() {
 		_ = p.command.Wait()
 		close(p.exited)
@@ -126,17 +136,24 @@ func (p *process) start(executable string, flags []string) (chromedp.Transport, 
 	return transport, nil
 }
 
-// stop ends the browser and removes its profile.
+// stop ends the browser, and removes a throwaway profile.
 func (p *process) stop() {
-	p.reaper.reapNow()
+	if p.reaper != nil {
+		p.reaper.reapNow()
+	} else if !p.awaitExit(answerTimeout) {
+		killTree(p.command.Process.Pid)
+	}
 	<-p.exited
 }
 
-func (p *process) awaitExit() bool {
+// lastWords is the time that a failing browser gets to say why.
+const lastWords = 2 * time.Second
+
+func (p *process) awaitExit(limit time.Duration) bool {
 	select {
 	case <-p.exited:
 		return true
-	case <-time.After(2 * time.Second):
+	case <-time.After(limit):
 		return false
 	}
 }
@@ -148,7 +165,8 @@ func (p *process) downloadFolder() string {
 // launchRemedies pair what Chrome prints with what to do about it.
 var launchRemedies = []struct{ symptom, remedy string }{
 	{`(?i)sandbox|namespace`, `Chrome has no usable sandbox here, as in most containers. Allow user namespaces (for Docker, a seccomp profile that permits them), or, if the container is isolation enough, set args = ["--no-sandbox"] under [browser].`},
-	{`(?i)X server|\$DISPLAY|wayland`, "There is no display. Leave out --headed, or set DISPLAY."},
+	{`(?i)X server|\$DISPLAY|wayland`, "There is no display. Set DISPLAY, or use a headless browser: mcp or call without --headed."},
+	{`(?i)existing browser session|SingletonLock|profile appears to be in use`, "Another Chrome has this profile open. Quit that one first."},
 	{`shared libraries`, "Install the missing library, or the distribution's chromium package, which brings them all."},
 	{``, "Check browser.path and browser.args, and that this browser starts from a terminal."},
 }
@@ -156,7 +174,7 @@ var launchRemedies = []struct{ symptom, remedy string }{
 // failure explains a browser that never answered, in its own words.
 func (p *process) failure() error {
 	ending := "didn't answer"
-	if p.awaitExit() {
+	if p.awaitExit(lastWords) {
 		ending = "stopped as it started (" + p.command.ProcessState.String() + ")"
 	}
 	noise := regexp.MustCompile(`dbus|^#\d|^ *(r\w+|[a-z]{2,3}): [0-9a-f]{16}|^\s*$|crashpad`)

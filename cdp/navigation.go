@@ -2,6 +2,7 @@ package cdp
 
 import (
 	"context"
+	"math"
 	"strings"
 	"time"
 
@@ -121,6 +122,28 @@ func (t *Tab) Main(ctx context.Context) (main *Document, err error) {
 // Current returns the tab's document as it is this moment, whether or not it can answer.
 func (t *Tab) Current() *Document {
 	return locked(t.browser, t.main)
+}
+
+// Departure returns a function that waits until the tab no longer shows what it does now: that document, at that
+// address, with that dialog if it has one.
+func (t *Tab) Departure() func(context.Context) error {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	main, dialog := t.main(), t.dialog
+	address := withoutAnchor(main.url)
+	return func(ctx context.Context) error {
+		return t.until(ctx, math.MaxInt64, nil, func() (bool, error) {
+			return main.isGone || withoutAnchor(main.url) != address || (dialog != nil && t.dialog != dialog), nil
+		})
+	}
+}
+
+// withoutAnchor drops a fragment that is no route, as pages rewrite those while they scroll.
+func withoutAnchor(url string) string {
+	if rest, fragment, _ := strings.Cut(url, "#"); !strings.ContainsAny(fragment, "/!=") {
+		return rest
+	}
+	return url
 }
 
 // Sources returns where each of the tab's documents came from.

@@ -23,6 +23,11 @@ var PlainPress = Press{Button: "left", Count: 1}
 
 var buttonBits = map[string]int64{"left": 1, "right": 2, "middle": 4}
 
+// SavesLink reports whether the press downloads a link in place of following it.
+func (p Press) SavesLink() bool {
+	return p.Modifiers&alt != 0
+}
+
 func move(to Point) input.DispatchMouseEventParams {
 	return input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: to.X, Y: to.Y}
 }

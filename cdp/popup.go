@@ -43,12 +43,12 @@ func (b *Browser) adoptExpected(id target.ID, url string) {
 }
 
 func (t *Tab) adopt(id target.ID, creator *Document) {
-	popup := t.browser.newTab(id, t.warden, false)
+	popup := t.browser.newTab(id, t.warden.ForPopup(string(id)), false)
 	popup.opener = new(creator.source())
 	if a := t.action; a != nil {
 		popup.action = a
 		a.outcome.Popups = append(a.outcome.Popups, popup)
 		a.fulfil(popupPromise)
 	}
-	t.warden.Adopt(popup)
+	popup.warden.Adopt(popup)
 }

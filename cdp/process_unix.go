@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// detach gives a process a group of its own, out of reach of signals to ours.
-func detach(command *exec.Cmd) {
+// Detach gives a process a group of its own, out of reach of signals to ours.
+func Detach(command *exec.Cmd) {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 }
 

@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// detach gives a process a group of its own, out of reach of Ctrl-C in ours.
-func detach(command *exec.Cmd) {
+// Detach gives a process a group of its own, out of reach of Ctrl-C in ours.
+func Detach(command *exec.Cmd) {
 	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 

@@ -56,6 +56,15 @@ func (e Element) sight(ctx context.Context, align string, needsEnabled bool) (se
 	return e.Document.lift(ctx, seen, true, align != "")
 }
 
+// Reveal scrolls the element into view, unless it is there.
+func (e Element) Reveal(ctx context.Context) error {
+	seen, err := e.sight(ctx, "", false)
+	if err == nil && len(seen.Points) == 0 {
+		_, err = e.sight(ctx, "center", false)
+	}
+	return err
+}
+
 // reach finds a point at which the pointer hits the element. Where that takes scrolling, it tries the
 // middle of the viewport and then its edges, to get clear of sticky bars.
 func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) (Point, error) {

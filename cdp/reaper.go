@@ -27,7 +27,7 @@ func startReaper(profile string) (*reaper, error) {
 	}
 	r := &reaper{command: exec.Command(self)}
 	r.command.Env = append(os.Environ(), reaperVariable+"="+profile, "GOMAXPROCS=1")
-	detach(r.command)
+	Detach(r.command)
 	if r.input, err = r.command.StdinPipe(); err != nil {
 		return nil, err
 	}

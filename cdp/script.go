@@ -86,8 +86,8 @@ func (s *script) forWorld(channel string) string {
 // timerFunctions are the built-ins whose calls settling has to know of.
 var timerFunctions = []string{"setTimeout", "clearTimeout", "setInterval", "clearInterval", "requestAnimationFrame"}
 
-// inHook returns an expression that evaluates another with the functions of hook/timers.js in scope.
-func inHook(expression string) string {
-	source, _ := ownScripts.ReadFile("hook/timers.js")
+// inHook returns an expression that evaluates another with the functions of a script in hook/ in scope.
+func inHook(name, expression string) string {
+	source, _ := ownScripts.ReadFile("hook/" + name + ".js")
 	return fmt.Sprintf("(() => {%s return %s; })()", plainScript(string(source)), expression)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/accessibility"
@@ -23,6 +24,7 @@ import (
 var (
 	errTabClosed = fault.New(fault.NotFound, "the tab was closed. Use browser_tabs to pick another, or navigate to open one.")
 	errTabLeft   = fault.New(fault.Denied, "the tab went to a page that isn't granted, so we let go of it. Navigate to open another.")
+	errTakenOver = fault.New(fault.Stale, "another caller has used the tab since. Look again.")
 	errCrashed   = fault.New(fault.BrowserGone, "the tab crashed. Navigate or reload to go on.")
 )
 
@@ -33,10 +35,13 @@ type Warden interface {
 	MayNavigate(Navigation) error
 	// MayRead judges a document by where it came from.
 	MayRead(Source) error
-	// Adopt hears of a tab that one of the warden's tabs opened.
+	// MayStay judges the top document of a person's tab. On a refusal we let go of the tab.
+	MayStay(Source) error
+	// ForPopup returns the warden of a tab that this one opened, whose Adopt is called next.
+	ForPopup(id string) Warden
 	Adopt(*Tab)
-	// Observer returns who is to hear what a tab does.
-	Observer(tabID string) Observer
+	// Observer returns who is to hear what the tab does.
+	Observer() Observer
 }
 
 // Tab is a page that we are attached to.
@@ -47,6 +52,8 @@ type Tab struct {
 	observer Observer
 	// isOurs says that we opened it, so that none of a person's work is in it.
 	isOurs bool
+	// abandoned is set a moment ahead of ended.
+	abandoned atomic.Pointer[error]
 
 	// Guarded by browser.mu.
 	session *session
@@ -75,7 +82,13 @@ func handleTargets(table handlers) {
 	on(table, target.TargetCreated, func(s *session, event *target.EventTargetCreated) {
 		s.browser.noteNewPage(event.TargetInfo)
 	})
+	on(table, target.TargetDestroyed, func(s *session, event *target.EventTargetDestroyed) {
+		s.browser.options.TabClosed(string(event.TargetID))
+	})
 	on(table, target.AttachedToTarget, func(parent *session, event *target.EventAttachedToTarget) {
+		if info := event.TargetInfo; parent.tab == nil && parent.id != "" && info.Subtype == "" {
+			parent.page = info.TargetID
+		}
 		if parent.tab != nil {
 			child := parent.tab.newSession(event.SessionID)
 			child.isWorker, child.workerURL, child.workerKind = event.TargetInfo.Type != "iframe", event.TargetInfo.URL, event.TargetInfo.Type
@@ -107,12 +120,16 @@ func handleTargets(table handlers) {
 }
 
 func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
-	tab := &Tab{browser: b, id: id, warden: warden, observer: warden.Observer(string(id)), isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
+	tab := &Tab{browser: b, id: id, warden: warden, observer: warden.Observer(), isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
 	b.tabs[id] = tab
 	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
 	postThen(b.root, target.AttachToTarget, params, func(attached target.AttachToTargetResult, err error) {
 		if err != nil {
 			tab.end(errTabClosed)
+			return
+		}
+		if tab.ended != nil {
+			post(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: attached.SessionID})
 			return
 		}
 		tab.session = tab.newSession(attached.SessionID)
@@ -169,7 +186,7 @@ func (s *session) prepare(isEmpty bool) {
 		Source: b.script.forWorld(s.channel), WorldName: s.channel, IncludeCommandLineAPI: new(true),
 	})
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-		Source: inHook(fmt.Sprintf("reportTimers(%q, %s)", s.channel, encode(timerFunctions))),
+		Source: inHook("timers", fmt.Sprintf("reportTimers(%q, %s)", s.channel, encode(timerFunctions))),
 	})
 }
 
@@ -222,10 +239,25 @@ func (t *Tab) end(reason error) {
 	t.notify()
 }
 
-// letGo detaches from a person's tab that has left what is granted.
-func (t *Tab) letGo() {
-	post(t.browser.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: t.session.id})
-	t.end(errTabLeft)
+// letGo detaches from a person's tab.
+func (t *Tab) letGo(reason error) {
+	if t.ended == nil && t.session != nil {
+		post(t.browser.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: t.session.id})
+	}
+	t.end(reason)
+}
+
+// Abandon is LetGo for a Warden, which may not wait. No input is sent and nothing is asked once it has returned.
+func (t *Tab) Abandon(reason error) {
+	t.abandoned.CompareAndSwap(nil, &reason)
+	go t.LetGo(reason)
+}
+
+// LetGo detaches from the tab and leaves it open. All that is under way in it fails with the reason.
+func (t *Tab) LetGo(reason error) {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	t.letGo(reason)
 }
 
 func (t *Tab) notify() {
@@ -236,11 +268,18 @@ func (t *Tab) notify() {
 	}
 }
 
+func (t *Tab) ending() error {
+	if reason := t.abandoned.Load(); reason != nil && t.ended == nil {
+		return *reason
+	}
+	return t.ended
+}
+
 // blocked says why the page can't answer, if it can't.
 func (t *Tab) blocked() error {
 	switch {
-	case t.ended != nil:
-		return t.ended
+	case t.ending() != nil:
+		return t.ending()
 	case t.hasCrashed:
 		return errCrashed
 	case t.dialog != nil:
@@ -285,7 +324,7 @@ func (t *Tab) ID() string {
 
 // Ended says why the tab can no longer be used, if it can't.
 func (t *Tab) Ended() error {
-	return locked(t.browser, func() error { return t.ended })
+	return locked(t.browser, t.ending)
 }
 
 // Close closes the tab, without asking the page.

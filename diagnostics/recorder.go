@@ -65,6 +65,7 @@ type Entry struct {
 
 // Keeper is what a recorder needs from the guards. Its methods are called as a cdp.Warden's are.
 type Keeper interface {
+	IsRecording() bool
 	MayRecord(cdp.Remark) bool
 	// IsNeverRead says that not even the address of a request to this URL may be kept.
 	IsNeverRead(url string) bool
@@ -102,7 +103,7 @@ func (r *Recorder) mayRecord(author cdp.Remark) bool {
 	if author.Document == nil || author.Document != r.lastAuthor {
 		r.lastAuthor, r.lastVerdict = author.Document, r.keeper.MayRecord(author)
 	}
-	return r.lastVerdict
+	return r.lastVerdict && r.keeper.IsRecording()
 }
 
 func (r *Recorder) stamp(author cdp.Remark) Stamp {

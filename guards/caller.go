@@ -1,73 +1,169 @@
 package guards
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
+	"unicode"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/internal/config"
+	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
+const longestName = 40
+
 // Caller is one client's standing with the guard: its tabs, its refs and what it has read.
 type Caller struct {
-	guard *Guard
-	refs  *a11y.Refs
+	guard          *Guard
+	refs           *a11y.Refs
+	id, credential string
+
+	// The desk's mu guards these. going ends when the person presses Stop, and is then replaced.
+	name    string
+	approve map[origin.Origin]string
+	going   context.Context
+	stop    context.CancelCauseFunc
 
 	// mu is taken by the browser's reader, so it must never be held while calling into cdp.
-	mu       sync.Mutex
-	history  History
-	tabs     []*tabEntry
-	lastName int
-	current  *tabEntry
+	mu            sync.Mutex
+	hasReadPublic bool
+	readLoopback  map[origin.Origin]bool
+	tabs          []*tabEntry
+	lastName      int
+	current       *tabEntry
 	// refusedAddresses holds where the origins are that were refused for that, as a tab doesn't say when we attach again.
 	refusedAddresses map[origin.Origin]netip.Addr
 	// examined holds the latest documents whose fields were looked at, and sensitive those that were refused for them.
 	examined, sensitive []*cdp.Document
 	recorders           map[string]*diagnostics.Recorder
-	// secretOrigins are where a named secret has been typed.
-	secretOrigins map[origin.Origin]bool
 	// fieldValues are the values that password, card and code fields have had, and redactor hides them.
 	fieldValues []string
 	redactor    *diagnostics.Redactor
 }
 
-// tabEntry is a tab that a caller has been told of. We attach to it only when a call uses it.
+// tabEntry is a tab that a caller has been told of. We attach to it only when it is lent, or a call uses it.
 type tabEntry struct {
 	name, id string
 	// isOwn says that the caller opened it, so that none of the person's work is in it.
 	isOwn bool
-	// turn is held for the length of a call, and guards page.
+	// turn is held for the length of a call, by any caller, and guards page.
 	turn chan struct{}
 	page *a11y.Page
-	// tab is guarded by the caller's mu.
-	tab *cdp.Tab
+	tab  atomic.Pointer[cdp.Tab]
+	// ended is why its last lease is over.
+	ended atomic.Pointer[error]
 }
 
-// NewCaller returns a caller that has no tabs and has read nothing.
-func (g *Guard) NewCaller() *Caller {
-	return &Caller{
-		guard: g, refs: a11y.NewRefs(), redactor: g.redactor,
-		history: History{Loopback: map[origin.Origin]bool{}}, refusedAddresses: map[origin.Origin]netip.Addr{},
-		recorders: map[string]*diagnostics.Recorder{}, secretOrigins: map[origin.Origin]bool{},
+// NewCaller returns a caller that has no tabs and has read nothing. It is named after the credential that it proved.
+func (g *Guard) NewCaller(credential string) *Caller {
+	c := &Caller{
+		guard: g, refs: a11y.NewRefs(), redactor: g.redactor, credential: credential,
+		readLoopback: map[origin.Origin]bool{}, refusedAddresses: map[origin.Origin]netip.Addr{}, recorders: map[string]*diagnostics.Recorder{},
 	}
+	c.going, c.stop = context.WithCancelCause(context.Background())
+	g.desk.update(func() {
+		c.id = g.desk.nextID("c")
+		g.desk.callers = append(g.desk.callers, c)
+		c.rename(credential)
+	})
+	return c
+}
+
+// Rename changes the name that the caller claims. Once it holds a lease or has a card open, its name stands.
+func (c *Caller) Rename(name string) {
+	d := c.guard.desk
+	d.update(func() {
+		if !slices.ContainsFunc(d.leases, func(l *lease) bool { return l.caller == c }) && !slices.ContainsFunc(d.cards, func(k *card) bool { return k.caller == c }) {
+			c.rename(name)
+		}
+	})
+}
+
+func (c *Caller) rename(name string) {
+	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
+	name = cmp.Or(shorten(name, longestName), c.credential)
+	c.name = name
+	for count := 2; slices.ContainsFunc(c.guard.desk.callers, func(other *Caller) bool { return other != c && other.name == c.name }); count++ {
+		c.name = fmt.Sprintf("%s #%d", name, count)
+	}
+}
+
+// title names the caller in the log.
+func (c *Caller) title() string {
+	if c.name == c.credential {
+		return c.name
+	}
+	return c.name + " (" + c.credential + ")"
+}
+
+// End ends the caller's lease, cards and calls, and lets go of its tabs.
+func (c *Caller) End() {
+	d, gone := c.guard.desk, fault.New(fault.Denied, "this client's connection or credential has ended.")
+	d.update(func() {
+		d.dismiss(c, gone, "ended", "the agent disconnected")
+		d.callers = slices.DeleteFunc(d.callers, func(other *Caller) bool { return other == c })
+		c.stop(gone)
+	})
+	c.letGoOfTabs(gone)
+}
+
+func (c *Caller) letGoOfTabs(reason error) {
+	for _, entry := range c.entries() {
+		if tab := entry.tab.Load(); tab != nil {
+			tab.LetGo(reason)
+		}
+	}
+}
+
+func (c *Caller) entries() []*tabEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.tabs)
+}
+
+func (c *Caller) approvals() map[origin.Origin]string {
+	standing, _ := c.guard.desk.standing(c, "")
+	return standing.Approve
 }
 
 // CurrentTab returns the name of the tab that calls use by default, or "".
 func (c *Caller) CurrentTab() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.current == nil {
-		return ""
+	if current := c.named(""); current != nil {
+		return current.name
 	}
-	return c.current.name
+	return ""
 }
 
-// entryFor returns the entry of a tab, making it if it is new.
+func (c *Caller) makeCurrent(entry *tabEntry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.current = entry
+}
+
+// named returns the tab of a name or, given none, the current one.
+func (c *Caller) named(name string) *tabEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if name == "" {
+		return c.current
+	}
+	if i := slices.IndexFunc(c.tabs, func(entry *tabEntry) bool { return entry.name == name }); i >= 0 {
+		return c.tabs[i]
+	}
+	return nil
+}
+
+// entryFor returns the entry of a tab, making it if it is new. Given the tab itself, it is the caller's own.
 func (c *Caller) entryFor(id string, tab *cdp.Tab) *tabEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -75,37 +171,65 @@ func (c *Caller) entryFor(id string, tab *cdp.Tab) *tabEntry {
 		return c.tabs[i]
 	}
 	c.lastName++
-	entry := &tabEntry{name: "t" + strconv.Itoa(c.lastName), id: id, tab: tab, isOwn: tab != nil, turn: make(chan struct{}, 1)}
+	entry := &tabEntry{name: "t" + strconv.Itoa(c.lastName), id: id, isOwn: tab != nil, turn: c.guard.turnOf(id)}
+	entry.tab.Store(tab)
 	c.tabs = append(c.tabs, entry)
 	return entry
 }
 
-func (c *Caller) tabOf(entry *tabEntry) *cdp.Tab {
+func (c *Caller) forget(entry *tabEntry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return entry.tab
+	c.tabs = slices.DeleteFunc(c.tabs, func(other *tabEntry) bool { return other == entry })
+	delete(c.recorders, entry.id)
+	if c.current == entry {
+		c.current = nil
+	}
 }
 
-func (c *Caller) judge(source cdp.Source) (Access, error) {
+// withHistory adds what the caller has read to its standing. mu must be held for as long as the result is used.
+func (c *Caller) withHistory(standing Standing) Standing {
+	standing.HasReadPublic, standing.Loopback = c.hasReadPublic, c.readLoopback
+	return standing
+}
+
+// judge decides on a document in a tab or, given no tab, in one that has yet to be opened.
+func (c *Caller) judge(tabID string, source cdp.Source) (Access, error) {
+	standing, err := c.guard.desk.standing(c, tabID)
+	if err != nil {
+		return Access{}, err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	site, _ := origin.Of(source.URL)
 	if !source.Address.IsValid() {
 		source.Address = c.refusedAddresses[site]
 	}
-	access, err := c.guard.policy.Judge(source, c.history)
-	if _, byName := c.guard.policy.Judge(cdp.Source{URL: source.URL}, c.history); err != nil && byName == nil {
-		c.refusedAddresses[site] = source.Address
+	policy, standing := c.guard.policy.Load(), c.withHistory(standing)
+	access, err := policy.Judge(source, standing)
+	if err != nil {
+		if _, byName := policy.Judge(cdp.Source{URL: source.URL}, standing); byName == nil {
+			c.refusedAddresses[site] = source.Address
+		}
 	}
 	return access, err
 }
 
-// judgeIn is judge for a document in a tab, where the caller's own blank page is allowed too.
+func (c *Caller) mayOpen(tabID, url string) error {
+	_, err := c.judge(tabID, cdp.Source{URL: url})
+	return err
+}
+
+// judgeIn is judge, where a blank page is allowed too if it is the caller's own, or is about to show what is lent.
 func (c *Caller) judgeIn(entry *tabEntry, source cdp.Source) (Access, error) {
-	if source.URL == cdp.BlankURL && entry.isOwn {
-		return Access{MayAct: true, Approve: config.ApproveNever, OpensSensitive: true}, nil
+	if source.URL == cdp.BlankURL {
+		if l := c.guard.desk.leaseOf(c, entry.id); l.state != "" {
+			source.URL = l.site.String()
+		} else if entry.isOwn {
+			return Access{MayAct: true, Approve: config.ApproveNever, OpensSensitive: true}, c.guard.desk.barred()
+		}
 	}
-	return c.judge(source)
+	return c.judge(entry.id, source)
 }
 
 func (c *Caller) noteRead(access Access) {
@@ -114,26 +238,8 @@ func (c *Caller) noteRead(access Access) {
 	switch {
 	case !access.Origin.IsWeb():
 	case access.zone == public:
-		c.history.HasReadPublic = true
-	case access.zone == loopback && !c.history.HasReadPublic:
-		c.history.Loopback[access.Origin] = true
+		c.hasReadPublic = true
+	case access.zone == loopback && !c.hasReadPublic:
+		c.readLoopback[access.Origin] = true
 	}
-}
-
-// warden is a caller as the browser's tabs see it.
-type warden struct{ *Caller }
-
-func (w warden) MayNavigate(navigation cdp.Navigation) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.guard.policy.MayNavigate(navigation, w.history)
-}
-
-func (w warden) MayRead(source cdp.Source) error {
-	_, err := w.judge(source)
-	return err
-}
-
-func (w warden) Adopt(tab *cdp.Tab) {
-	w.entryFor(tab.ID(), tab)
 }

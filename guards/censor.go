@@ -31,7 +31,11 @@ func (c censor) Admit(ctx context.Context, document *cdp.Document) error {
 			return err
 		}
 		if c.noteSensitive(document, kind != ""); kind != "" {
-			return sensitivePage(access.Origin, "it has a "+kind+" field")
+			refusal := sensitivePage(access.Origin, "it has a "+kind+" field")
+			if document == document.Tab().Current() {
+				return c.guard.desk.pauseIn(c.Caller, c.entry.id, refusal)
+			}
+			return refusal
 		}
 	}
 	c.noteRead(access)
@@ -112,11 +116,11 @@ func (c *Caller) isCleared(document *cdp.Document) bool {
 }
 
 // mayHear judges words by what is known of their source, without asking the page.
-func (c *Caller) mayHear(remark cdp.Remark) bool {
+func (c *Caller) mayHear(entry *tabEntry, remark cdp.Remark) bool {
 	if remark.Source.URL == cdp.BlankURL {
 		return true
 	}
-	access, err := c.judge(remark.Source)
+	access, err := c.judge(entry.id, remark.Source)
 	if err != nil || c.isSensitive(remark.Document) {
 		return false
 	}

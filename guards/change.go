@@ -1,7 +1,9 @@
 package guards
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/config"
@@ -40,60 +42,125 @@ type Change struct {
 	InHurry bool
 	// URL is where a navigation leads. A reload has none.
 	URL string
-	// Key is the key of a press.
-	Key cdp.Chord
-	// Text, IsSecret and Submits describe typing.
-	Text              string
-	IsSecret, Submits bool
-	// Pastes marks a middle click, which on Linux inserts whatever the person last selected.
-	Pastes  bool
-	Dialog  *cdp.Dialog
-	Accepts bool
+	// Keys are those of a press. The first is pressed now, and the others are judged again when their turn comes.
+	Keys []cdp.Chord
+	// Text is what is typed, or else words what is entered: options, files, an answer, settings or code.
+	Text string
+	// Secret names the secret that is typed in place of a text.
+	Secret           string
+	Submits, Appends bool
+	Press            cdp.Press
+	Dialog           *cdp.Dialog
+	Accepts          bool
 }
 
-// Authorize says why a change may not be made, if it may not. Apply asks this itself.
-func (h *Handle) Authorize(change Change) error {
-	// The caller's own tab holds none of the person's work, so it may leave, reshape or close it freely.
-	isFree := h.entry.isOwn && (change.Verb == CloseTab || change.Verb == Navigate || change.Verb == Emulate)
+const goTo = "go to"
+
+// isPassive reports whether the change needs no card and no line in the log.
+func (c Change) isPassive() bool {
+	return c.Verb == Scroll || c.Verb == Watch || c.Verb == Hover
+}
+
+func (c Change) firstPin() Pin {
+	if len(c.Pins) == 0 {
+		return Pin{}
+	}
+	return c.Pins[0]
+}
+
+// follows reports whether the change can send the page where its element leads.
+func (c Change) follows(pin Pin) bool {
+	return c.Submits || slices.ContainsFunc(c.Keys, cdp.Chord.Activates) || (c.Verb == Click && (pin.Link != "" || pin.Submits))
+}
+
+// step words the change, apart from its elements.
+func (c Change) step() Step {
+	step := Step{Text: c.Text, Action: map[Verb]string{
+		Click: "click", Type: "type", Select: "select", Press: "press", Drag: "drag", Upload: "upload", Answer: "dismiss dialog",
+		Navigate: "reload", Emulate: "emulate", Trace: "trace", Evaluate: "run script", CloseTab: "close tab", RaiseTab: "focus tab",
+	}[c.Verb]}
+	var keys []string
+	for _, key := range c.Keys {
+		keys = append(keys, key.Name)
+	}
+	switch {
+	case c.Verb == Click:
+		kind := map[string]string{"right": "right-", "middle": "middle-"}[c.Press.Button] + map[int64]string{2: "double-", 3: "triple-"}[c.Press.Count]
+		if step.Action = kind + step.Action; c.Press.Modifiers != 0 {
+			step.Text = "holding " + strings.Join(c.Press.Modifiers.Names(), "+")
+		}
+	case c.Verb == Press:
+		step.Text = strings.Join(keys, " ")
+	case c.Secret != "":
+		step.Text = "(the secret " + c.Secret + ")"
+	case c.URL != "":
+		step.Action, step.Text = goTo, c.URL
+	case c.Accepts:
+		step.Action = "accept dialog"
+	}
+	if c.Appends {
+		step.Action = "append"
+	}
+	if c.Submits {
+		step.Action += " and submit"
+	}
+	return step
+}
+
+// ruling is what the policy says of a change that it doesn't refuse.
+type ruling struct {
+	access Access
+	// needsCard, if the person must approve it, is the error for when nobody can be asked.
+	needsCard error
+}
+
+func (h *Handle) rule(change Change) (ruling, error) {
+	v := h.visit
+	// The caller's own tab holds none of the person's work, so it may leave, reshape or close it freely. A lent one is theirs.
+	isOwn := h.entry.isOwn && v.guard.desk.leaseOf(v.Caller, h.entry.id).state == "" && h.entry.ended.Load() == nil
+	isFree := isOwn && (change.Verb == CloseTab || change.Verb == Navigate || change.Verb == Emulate)
 	if change.Verb == Navigate && change.URL != "" && change.URL != cdp.BlankURL {
-		if err := h.visit.MayOpen(change.URL); err != nil {
-			return err
+		if err := v.mayOpen(h.entry.id, change.URL); err != nil {
+			return ruling{}, err
 		}
 	}
-	if change.Verb == Answer && !h.visit.mayHear(change.Dialog.Remark) {
+	source := h.tab.Current().Source()
+	if change.Verb == Answer && v.mayHear(h.entry, change.Dialog.Remark) {
+		source = change.Dialog.Source
+	} else if change.Verb == Answer {
 		// What isn't granted may not hold the page for good, and may not be agreed to either.
 		if change.Accepts && change.Dialog.Kind != "alert" {
-			return fault.New(fault.Denied, "the dialog is from a page or frame that isn't granted, so it can only be dismissed.")
+			return ruling{}, fault.New(fault.Denied, "the dialog is from a page or frame that isn't granted, so it can only be dismissed.")
 		}
-		isFree = h.entry.isOwn
+		isFree = isOwn
 	}
 	if isFree {
-		return nil
+		site, _ := origin.Of(cmp.Or(change.URL, source.URL))
+		return ruling{access: Access{Origin: site}}, v.guard.desk.barred()
 	}
-	if len(change.Pins) == 0 {
-		source := h.tab.Current().Source()
-		if change.Verb == Answer && h.visit.mayHear(change.Dialog.Remark) {
-			source = change.Dialog.Source
-		}
-		access, err := h.visit.judgeIn(h.entry, source)
-		if err != nil {
-			return err
-		}
-		if change.Verb == Evaluate && h.visit.hasTypedSecret(h.tab) {
-			return fault.New(fault.Denied, "a named secret was typed on an origin that this tab shows, and script could read it.")
-		}
-		return h.visit.guard.policy.Authorize(change, Pin{}, access)
+	if change.Verb == Evaluate && v.guard.hasTypedSecret(h.tab) {
+		return ruling{}, fault.New(fault.Denied, "a named secret was typed on an origin that this tab shows, and script could read it.")
 	}
-	for _, pin := range change.Pins {
-		access, err := h.visit.judgeIn(h.entry, pin.Document.Source())
-		if err != nil {
-			return err
+	var found ruling
+	pins := change.Pins
+	if len(pins) == 0 {
+		pins = []Pin{{}}
+	}
+	for _, pin := range slices.Backward(pins) {
+		if pin.Document != nil {
+			source = pin.Document.Source()
 		}
-		if err := h.visit.guard.policy.Authorize(change, pin, access); err != nil {
-			return err
+		var err error
+		if found.access, err = v.judgeIn(h.entry, source); err == nil {
+			err = v.guard.policy.Load().Authorize(change, pin, found.access)
+		}
+		if fault.Is(err, fault.NeedsApproval) {
+			found.needsCard = err
+		} else if err != nil {
+			return found, err
 		}
 	}
-	return nil
+	return found, nil
 }
 
 // Authorize decides on a change to a document with the given access.
@@ -107,7 +174,7 @@ func (p *Policy) Authorize(change Change, pin Pin, access Access) error {
 	if err := p.checkFields(change, pin, access); err != nil {
 		return err
 	}
-	if followsLink := change.Verb == Click || (change.Verb == Press && change.Key.IsEnter()); followsLink && pin.Link != "" {
+	if followsLink := change.Verb == Click || (change.Verb == Press && change.Keys[0].IsEnter()); followsLink && pin.Link != "" {
 		// These stay inside the page. Others would open a refused page or another program.
 		to, _ := origin.Of(pin.Link)
 		if staysInPage := to.Scheme == "javascript" || to.Scheme == "about" || (pin.Downloads && to.Scheme == "data"); !to.IsWeb() && !staysInPage {
@@ -115,7 +182,7 @@ func (p *Policy) Authorize(change Change, pin Pin, access Access) error {
 		}
 	}
 	if change.Verb == Evaluate && !p.Throwaway {
-		return fault.New(fault.NeedsApproval, "script can read anything on a page, so in a person's browser it always needs their approval, and nobody is there to ask. Use the other tools, or a throwaway browser.")
+		return fault.New(fault.NeedsApproval, "script can read anything on a page, so in a person's browser it always needs their approval, and nobody is there to ask. They can run tabwarden with --attach auto for the side panel. Or use the other tools, or a throwaway browser.")
 	}
 	needsCard := access.Approve == config.ApproveEvery || (access.Approve == config.ApproveConsequential && !change.isOrdinary(pin, access.Origin))
 	if needsCard && change.Verb != Hover {
@@ -127,17 +194,21 @@ func (p *Policy) Authorize(change Change, pin Pin, access Access) error {
 
 // checkFields guards passwords, card numbers, one-time codes and the clipboard.
 func (p *Policy) checkFields(change Change, pin Pin, access Access) error {
-	isPress := change.Verb == Press
-	if !p.Throwaway && ((isPress && (change.Key.Pastes() || change.Key.Copies())) || (change.Pastes && pin.Editable)) {
+	isPress, key := change.Verb == Press, cdp.Chord{}
+	if isPress {
+		key = change.Keys[0]
+	}
+	// On Linux a middle click inserts whatever the person last selected.
+	if !p.Throwaway && (key.Pastes() || key.Copies() || (change.Press.Button == "middle" && pin.Editable)) {
 		return fault.New(fault.Denied, "the clipboard is the person's own. Use browser_get_text and browser_type instead.")
 	}
 	if pin.Sensitive == "" {
 		return nil
 	}
-	if (isPress && change.Key.Copies()) || change.Verb == Drag {
+	if key.Copies() || change.Verb == Drag {
 		return fault.New(fault.Sensitive, "nothing is copied or dragged out of a %s field.", pin.Sensitive)
 	}
-	enters := (change.Verb == Type && !change.IsSecret) || (isPress && !change.Key.OnlyMoves() && !change.Key.IsEnter())
+	enters := (change.Verb == Type && change.Secret == "") || (isPress && !key.OnlyMoves() && !key.IsEnter())
 	switch {
 	case isPress && enters && pin.HoldsSecret:
 		return fault.New(fault.Sensitive, "the field holds a named secret, which can't be edited. Replace it whole with browser_type.")
@@ -158,25 +229,30 @@ func (c Change) isOrdinary(pin Pin, site origin.Origin) bool {
 	case Select:
 		return true
 	case Type:
-		return !c.IsSecret && (!c.Submits || pin.Searches)
+		return c.Secret == "" && (!c.Submits || pin.Searches)
 	case Navigate:
 		to, _ := origin.Of(c.URL)
 		return to == site
 	case Press:
-		if c.Key.OnlyMoves() || (pin.Editable && (c.Key.IsPlainCharacter() || (c.Key.IsEnter() && pin.Searches))) {
-			return true
-		}
-		return c.Key.Activates() && !pin.Editable && pin.Tag != "input" && pin.isOrdinaryToClick(site)
+		return !slices.ContainsFunc(c.Keys, func(key cdp.Chord) bool { return !pin.isOrdinaryToPress(key, site) })
 	case Click:
-		return pin.isOrdinaryToClick(site)
+		return pin.isOrdinaryToClick(site) && (pin.Link == "" || !c.Press.SavesLink())
 	default:
 		return false
 	}
 }
 
+func (p Pin) isOrdinaryToPress(key cdp.Chord, site origin.Origin) bool {
+	if (key.OnlyMoves() && !p.IsMedia) || (p.Editable && (key.IsPlainCharacter() || (key.IsEnter() && p.Searches))) {
+		return true
+	}
+	// Enter submits the form of any input, and Space only ticks or presses it.
+	return key.Activates() && !p.Editable && (p.Tag != "input" || !key.IsEnter()) && p.isOrdinaryToClick(site)
+}
+
 func (p Pin) isOrdinaryToClick(site origin.Origin) bool {
 	switch to, _ := origin.Of(p.Link); {
-	case p.Downloads || p.Type == "file":
+	case p.Downloads || p.Type == "file" || p.IsMedia:
 		return false
 	case p.Submits:
 		return p.Searches
@@ -186,12 +262,10 @@ func (p Pin) isOrdinaryToClick(site origin.Origin) bool {
 	return p.Editable || p.Discloses || slices.Contains(selectionRoles, p.Role)
 }
 
-func (c *Caller) hasTypedSecret(tab *cdp.Tab) bool {
-	sources := tab.Sources()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.ContainsFunc(sources, func(source cdp.Source) bool {
+func (g *Guard) hasTypedSecret(tab *cdp.Tab) bool {
+	return slices.ContainsFunc(tab.Sources(), func(source cdp.Source) bool {
 		site, _ := origin.Of(source.URL)
-		return c.secretOrigins[site]
+		_, hasSecret := g.secretOrigins.Load(site)
+		return hasSecret
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
 
@@ -12,42 +11,18 @@ import (
 	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
-	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
 // largestSource bounds a script or a source map that is loaded to locate an error.
 const largestSource = 32 << 20
 
-// Observer returns the recorder of a tab. One that we attach to again gets the one that it had.
-func (w warden) Observer(tabID string) cdp.Observer {
-	return w.recorderOf(tabID)
-}
-
 func (c *Caller) recorderOf(tabID string) *diagnostics.Recorder {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.recorders[tabID] == nil {
-		c.recorders[tabID] = diagnostics.NewRecorder(warden{c})
+		c.recorders[tabID] = diagnostics.NewRecorder(warden{Caller: c, tabID: tabID})
 	}
 	return c.recorders[tabID]
-}
-
-// MayRecord judges by the address alone. A page that proves sensitive by its fields is withheld when it is asked for.
-func (w warden) MayRecord(author cdp.Remark) bool {
-	return w.guard.config.Capabilities.Diagnostics && w.MayRead(author.Source) == nil
-}
-
-// IsNeverRead reports whether a URL is under guard.never_read.
-func (w warden) IsNeverRead(url string) bool {
-	domains := w.guard.policy.NeverRead
-	if len(domains) == 0 {
-		return false
-	}
-	if len(url) > 2 && url[:2] == "ws" {
-		url = "http" + url[2:]
-	}
-	site, _ := origin.Of(url)
-	return slices.ContainsFunc(domains, func(domain origin.Domain) bool { return site.Under(string(domain)) })
 }
 
 // Inspection is one call's view of what a tab has recorded.
@@ -125,12 +100,12 @@ var webAddress = regexp.MustCompile(`((?:http|ws)s?://[^\s/"'<>\\]+/)[^\s"'<>\\]
 // knownHider hides the values learnt so far, and the paths of addresses under guard.never_read.
 func (h *Handle) knownHider() func(string) string {
 	hide := h.visit.Redactor().Also(h.visit.recorderOf(h.entry.id).Credentials())
-	if len(h.visit.guard.policy.NeverRead) == 0 {
+	if len(h.visit.guard.policy.Load().NeverRead) == 0 {
 		return hide
 	}
 	return func(text string) string {
 		return hide(webAddress.ReplaceAllStringFunc(text, func(address string) string {
-			if site := webAddress.FindStringSubmatch(address)[1]; (warden{h.visit.Caller}).IsNeverRead(site) {
+			if site := webAddress.FindStringSubmatch(address)[1]; h.visit.IsNeverRead(site) {
 				return site + diagnostics.Hidden
 			}
 			return address
@@ -143,7 +118,7 @@ func (h *Handle) wasCleared(ctx context.Context, author cdp.Remark) bool {
 	if !h.MayHear(ctx, author) {
 		return false
 	}
-	access, _ := h.visit.judge(author.Source)
+	access, _ := h.visit.judge(h.entry.id, author.Source)
 	return access.OpensSensitive || author.Document == nil || author.Document.IsErrorPage() || h.visit.isCleared(author.Document)
 }
 
@@ -154,7 +129,7 @@ func (i *Inspection) Locate(ctx context.Context, entries []*diagnostics.Entry) {
 		return
 	}
 	h.visit.recorderOf(h.entry.id).Locate(i.Records, entries, i.Hide, func(url string) ([]byte, cdp.Headers, error) {
-		if err := h.visit.MayOpen(url); err != nil {
+		if err := h.visit.mayOpen(h.entry.id, url); err != nil {
 			return nil, nil, err
 		}
 		return i.Document.Load(ctx, url, largestSource)
@@ -168,7 +143,7 @@ func (i *Inspection) Body(ctx context.Context, exchange *diagnostics.Exchange) s
 	if status := exchange.Response.Status; status < 200 || (status >= 300 && status < 400 && status != 304) {
 		return ""
 	}
-	access, err := h.visit.judge(exchange.Response.Source)
+	access, err := h.visit.judge(h.entry.id, exchange.Response.Source)
 	if isUnseenPage := exchange.Request.Type == "document" && exchange.Author.Document == nil; err != nil || (isUnseenPage && !access.OpensSensitive) {
 		return "(withheld: that page or origin isn't granted)"
 	}
@@ -204,6 +179,6 @@ func (h *Handle) SaveTrace(ctx context.Context) (path, summary string, err error
 	if err != nil {
 		return "", "", err
 	}
-	path, err = h.visit.guard.workspace.Save("trace.json", cleaned)
+	path, err = h.visit.guard.workspace.Load().Save("trace.json", cleaned)
 	return path, inspection.Hide(summary), err
 }

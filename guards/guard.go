@@ -1,19 +1,20 @@
 package guards
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
-	"io/fs"
 	"maps"
+	"net"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/internal/config"
@@ -23,53 +24,46 @@ import (
 	"github.com/tabwarden/tabwarden/internal/workspace"
 )
 
-// Capability is a group of tools that the config switches on or off.
-type Capability string
-
-// The capabilities that tools have.
-const (
-	Page        Capability = "page"
-	Snapshot    Capability = "snapshot"
-	Actions     Capability = "actions"
-	Navigation  Capability = "navigation"
-	Tabs        Capability = "tabs"
-	Diagnostics Capability = "diagnostics"
-	Emulation   Capability = "emulate"
-	Tracing     Capability = "trace"
-	Evaluation  Capability = "evaluate"
-)
-
 // Guard holds the browser, and lets callers at it only as the policy allows.
 type Guard struct {
-	redactor  *diagnostics.Redactor
-	config    *config.Config
-	policy    Policy
-	isolates  bool
-	workspace workspace.Workspace
-	log       zerolog.Logger
+	redactor *diagnostics.Redactor
+	config   *config.Config
+	isolates bool
+	log      zerolog.Logger
+	desk     *desk
+	link     link
 
-	connecting sync.Mutex
-	browser    *cdp.Browser
-	isClosed   bool
+	policy       atomic.Pointer[Policy]
+	workspace    atomic.Pointer[workspace.Workspace]
+	capabilities atomic.Pointer[map[Capability]bool]
+	// turns holds a channel for each tab, which one call at a time fills.
+	turns sync.Map
+	// secretOrigins holds the origins on which a named secret has been typed.
+	secretOrigins sync.Map
 }
 
-// New returns a guard. The browser is launched or attached to on first use.
+// New returns a guard with nobody to ask. The browser is launched or attached to on first use.
 func New(settings *config.Config, log zerolog.Logger) *Guard {
-	g := &Guard{
-		config: settings, log: log,
-		workspace: workspace.Workspace{Root: settings.Workspace.Root, Home: settings.Home},
-		policy: Policy{
-			Throwaway: settings.Browser.Attach == "", Grants: settings.Grants, NeverRead: settings.Guard.NeverRead,
-			ControlPorts: []origin.Origin{{Host: settings.Server.Host, Port: settings.Server.Port}},
-		},
-	}
-	endpoint := settings.Browser.Attach
-	if rest, isSocket := strings.CutPrefix(endpoint, "ws"); isSocket {
-		endpoint = "http" + rest
-	}
-	if debugging, err := origin.Of(endpoint); err == nil {
-		g.policy.ControlPorts = append(g.policy.ControlPorts, debugging)
-	}
+	return newGuard(settings, Policy{Throwaway: settings.Browser.Attach == ""}, log)
+}
+
+// NewIsolated returns a guard that gives each tab an empty context of its own. That holds nothing of a
+// person's, so it counts as a throwaway browser even when the browser is theirs.
+func NewIsolated(settings *config.Config, log zerolog.Logger) *Guard {
+	g := newGuard(settings, Policy{Throwaway: true}, log)
+	g.isolates = true
+	return g
+}
+
+func newGuard(settings *config.Config, policy Policy, log zerolog.Logger) *Guard {
+	g := &Guard{config: settings, log: log, desk: newDesk()}
+	g.link.life, g.link.end = context.WithCancel(context.Background())
+	policy.Grants, policy.NeverRead = settings.Grants, settings.Guard.NeverRead
+	g.policy.Store(&policy)
+	g.workspace.Store(&workspace.Workspace{Root: settings.Workspace.Root, Home: settings.Home})
+	g.capabilities.Store(new(configured(settings.Capabilities, policy.Throwaway)))
+	g.Shield("http://" + net.JoinHostPort(settings.Server.Host, strconv.Itoa(settings.Server.Port)))
+	g.Shield(settings.Browser.Attach)
 	var values []string
 	for _, secret := range settings.Secrets {
 		values = append(values, os.Getenv(secret.Env))
@@ -83,25 +77,48 @@ func New(settings *config.Config, log zerolog.Logger) *Guard {
 	return g
 }
 
-// NewIsolated returns a guard that gives each tab an empty context of its own. That holds nothing of a
-// person's, so it counts as a throwaway browser even when the browser is theirs.
-func NewIsolated(settings *config.Config, log zerolog.Logger) *Guard {
-	g := New(settings, log)
-	g.isolates, g.policy.Throwaway = true, true
-	return g
+func (g *Guard) changePolicy(change func(*Policy)) {
+	for {
+		former := g.policy.Load()
+		next := *former
+		if change(&next); g.policy.CompareAndSwap(former, &next) {
+			return
+		}
+	}
 }
 
-// Allows says why the tools of a capability may not be used, if they may not.
-func (g *Guard) Allows(capability Capability) error {
-	on := g.config.Capabilities
-	isOn := map[Capability]bool{
-		Page: on.Page, Snapshot: on.Snapshot, Actions: on.Actions, Navigation: on.Navigation, Tabs: on.Tabs,
-		Diagnostics: on.Diagnostics, Emulation: *cmp.Or(on.Emulate, &g.policy.Throwaway), Tracing: on.Trace, Evaluation: on.Evaluate,
+// Shield keeps every tool away from an endpoint that controls the browser or tabwarden.
+func (g *Guard) Shield(endpoint string) {
+	if rest, isSocket := strings.CutPrefix(endpoint, "ws"); isSocket {
+		endpoint = "http" + rest
 	}
-	if isOn[capability] {
-		return nil
+	if port, err := origin.Of(endpoint); err == nil {
+		g.changePolicy(func(p *Policy) { p.ControlPorts = append(slices.Clone(p.ControlPorts), port) })
 	}
-	return fault.New(fault.Denied, "the %s capability is off. The person can set %[1]s = true under [capabilities] in the config.", capability)
+}
+
+// HasPanel reports whether the browser is one whose person can be asked.
+func (g *Guard) HasPanel() bool {
+	return g.policy.Load().HasPanel
+}
+
+// Patience is how long a call waits for the person before it returns as pending.
+func (g *Guard) Patience() time.Duration {
+	return config.Span(g.config.Panel.PendingSeconds, time.Second)
+}
+
+// Adopt gives a throwaway browser the grants and the folder of the command that uses it next. That command could
+// as well have launched one of its own. A person's browser keeps the server's.
+func (g *Guard) Adopt(grants []config.Grant, folder workspace.Workspace) {
+	if g.policy.Load().Throwaway {
+		g.changePolicy(func(p *Policy) { p.Grants = grants })
+		g.workspace.Store(&folder)
+	}
+}
+
+func (g *Guard) turnOf(tabID string) chan struct{} {
+	turn, _ := g.turns.LoadOrStore(tabID, make(chan struct{}, 1))
+	return turn.(chan struct{})
 }
 
 // secret returns the value of a named secret for use on an origin.
@@ -156,40 +173,14 @@ func (g *Guard) sites() (sites []cdp.Site, err error) {
 	return sites, nil
 }
 
-// connect returns the browser, starting it or finding it again if need be.
-func (g *Guard) connect(ctx context.Context) (*cdp.Browser, error) {
-	g.connecting.Lock()
-	defer g.connecting.Unlock()
-	if g.isClosed {
-		return nil, fault.New(fault.BrowserGone, "tabwarden is shutting down.")
-	}
-	if g.browser != nil && !g.browser.IsGone() {
-		return g.browser, nil
-	}
-	sites, err := g.sites()
-	if err != nil {
-		return nil, err
-	}
-	wanted := g.config.Browser
-	g.browser, err = cdp.Connect(ctx, cdp.Options{
-		Attach: wanted.Attach, Path: wanted.Path, Args: wanted.Args, Headed: wanted.Headed, Sites: sites,
-		Scripts: []fs.FS{a11y.Scripts, diagnostics.Scripts}, Isolates: g.isolates, Observes: g.config.Capabilities.Diagnostics,
-		SecretsFor: g.secretsFor, KeepDownload: g.workspace.KeepDownload, Log: g.log,
-	})
-	if err == nil {
-		g.log.Info().Str("browser", g.browser.Product).Bool("throwaway", g.policy.Throwaway).Msg("connected")
-	}
-	return g.browser, err
-}
-
 // CheckBrowser reaches the browser and returns its name. In a throwaway one it also reads a blank page.
 func (g *Guard) CheckBrowser(ctx context.Context) (string, error) {
 	browser, err := g.connect(ctx)
 	if err != nil {
 		return "", err
 	}
-	if g.policy.Throwaway {
-		visit := g.NewCaller().Visit()
+	if g.policy.Load().Throwaway {
+		visit := g.NewCaller("").Visit()
 		defer visit.End()
 		handle, err := visit.OpenTab(ctx)
 		if err == nil {
@@ -198,14 +189,4 @@ func (g *Guard) CheckBrowser(ctx context.Context) (string, error) {
 		return browser.Product, err
 	}
 	return browser.Product, nil
-}
-
-// Close ends a throwaway browser, or lets go of a person's.
-func (g *Guard) Close() {
-	g.connecting.Lock()
-	defer g.connecting.Unlock()
-	g.isClosed = true
-	if g.browser != nil {
-		g.browser.Close()
-	}
 }

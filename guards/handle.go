@@ -1,9 +1,7 @@
 package guards
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
@@ -28,9 +26,7 @@ func (h *Handle) Name() string {
 
 // Select makes this the caller's current tab.
 func (h *Handle) Select() {
-	h.visit.mu.Lock()
-	defer h.visit.mu.Unlock()
-	h.visit.current = h.entry
+	h.visit.makeCurrent(h.entry)
 }
 
 // Ended says why the tab can no longer be used, if it can't.
@@ -51,7 +47,7 @@ func (h *Handle) TakeDownloads() []cdp.Download {
 // History returns the page that lies so many steps back or forward, if it may be opened.
 func (h *Handle) History(ctx context.Context, steps int64) (cdp.HistoryEntry, error) {
 	entry, err := h.tab.History(ctx, steps)
-	if err == nil && h.visit.MayOpen(entry.URL) != nil {
+	if err == nil && h.visit.mayOpen(h.entry.id, entry.URL) != nil {
 		// The usual refusal would tell where the person has been.
 		err = fault.New(fault.Denied, "the page in that direction of the tab's history isn't granted.")
 	}
@@ -82,24 +78,24 @@ func (h *Handle) PinTarget(ctx context.Context, target a11y.Target) (Pin, error)
 
 // Secret returns the value of a named secret, if it may go to the pinned element's origin.
 func (h *Handle) Secret(name string, pin Pin) (string, error) {
-	access, err := h.visit.judge(pin.Document.Source())
+	access, err := h.visit.judge(h.entry.id, pin.Document.Source())
 	if err != nil {
 		return "", err
 	}
 	value, err := h.visit.guard.secret(name, access.Origin)
-	h.visit.mu.Lock()
-	defer h.visit.mu.Unlock()
-	h.visit.secretOrigins[access.Origin] = h.visit.secretOrigins[access.Origin] || err == nil
+	if err == nil {
+		h.visit.guard.secretOrigins.Store(access.Origin, true)
+	}
 	return value, err
 }
 
 // Uploads returns the real paths of files, if they may go to the pinned element's page.
 func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
-	access, err := h.visit.judge(pin.Document.Source())
+	access, err := h.visit.judge(h.entry.id, pin.Document.Source())
 	if err != nil {
 		return nil, err
 	}
-	folder := h.visit.guard.workspace
+	folder := h.visit.guard.workspace.Load()
 	if folder.Root == "" && (access.zone != loopback || zoneOfName(access.Origin) != loopback) {
 		return nil, fault.New(fault.Denied, "without a workspace, files go only to loopback pages. The person chooses the folder to upload from with --workspace DIR.")
 	}
@@ -110,82 +106,6 @@ func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
 		}
 	}
 	return resolved, nil
-}
-
-// Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome for a
-// change that was refused, or that was made in a hurry: the next Apply, or Finish, then returns that of both.
-func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (*cdp.Outcome, error) {
-	if err := h.Authorize(change); err != nil {
-		return nil, err
-	}
-	if change.Verb == Type && !change.IsSecret {
-		h.visit.noteTyped(change.Text, change.Pins[0].Sensitive != "")
-	}
-	if change.Verb == Navigate {
-		h.learnValuesBeforeLeaving(ctx)
-	}
-	action := h.tab.Begin(!slices.Contains([]Verb{Navigate, Watch, Emulate, Trace}, change.Verb))
-	for _, pin := range change.Pins {
-		if pin.Downloads && change.Verb == Click {
-			action.ExpectDownload()
-		}
-	}
-	if change.InHurry {
-		action.Hurry()
-	}
-	err := act(action)
-	if err == nil {
-		err = action.Settle(ctx)
-	}
-	if h.isInHurry = err == nil && change.InHurry; h.isInHurry && action.IsUneventful() {
-		return nil, nil
-	}
-	if h.isInHurry {
-		return h.Finish(ctx)
-	}
-	outcome := action.End()
-	return &outcome, cmp.Or(outcome.Refusal, err)
-}
-
-// Finish does the settling that a change in a hurry left out, if one did.
-func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
-	if !h.isInHurry {
-		return nil, nil
-	}
-	h.isInHurry = false
-	action := h.tab.Begin(true)
-	err := action.Settle(ctx)
-	outcome := action.End()
-	return &outcome, cmp.Or(outcome.Refusal, err)
-}
-
-// Close closes the tab. If it was the current one, the caller's latest other tab takes its place.
-func (h *Handle) Close(ctx context.Context) error {
-	if err := h.Authorize(Change{Verb: CloseTab}); err != nil {
-		return err
-	}
-	if err := h.tab.Close(ctx); err != nil {
-		return err
-	}
-	v := h.visit
-	v.forget(h.entry)
-	v.mu.Lock()
-	entries, current := append([]*tabEntry(nil), v.tabs...), v.current
-	v.mu.Unlock()
-	for _, entry := range entries {
-		if tab := v.tabOf(entry); current == nil && entry.isOwn && tab.Ended() == nil {
-			(&Handle{visit: v, entry: entry}).Select()
-		}
-	}
-	return nil
-}
-
-// Raise brings the tab to the front.
-func (h *Handle) Raise(ctx context.Context) error {
-	if err := h.Authorize(Change{Verb: RaiseTab}); err != nil {
-		return err
-	}
-	return h.tab.Raise(ctx)
 }
 
 // Document identifies the page that the tab shows now.
@@ -203,5 +123,5 @@ func (h *Handle) MayHear(ctx context.Context, remark cdp.Remark) bool {
 	if document := remark.Document; document != nil && document.Tab() == h.tab && !document.IsGone() && h.Dialog() == nil {
 		return censor{h.visit.Caller, h.entry}.Admit(ctx, document) == nil
 	}
-	return h.visit.mayHear(remark)
+	return h.visit.mayHear(h.entry, remark)
 }

@@ -16,17 +16,24 @@ import (
 type Policy struct {
 	// Throwaway says that the browser is an empty profile of ours, and not a person's.
 	Throwaway bool
+	// HasPanel says that the person can be asked, and can lend tabs.
+	HasPanel  bool
 	Grants    []config.Grant
 	NeverRead []origin.Domain
 	// ControlPorts are the debugging port and our own. Whoever reaches them is past every guard.
 	ControlPorts []origin.Origin
 }
 
-// History is what a caller has read so far.
-type History struct {
+// Standing is what a caller has read and been given, as it bears on one tab.
+type Standing struct {
 	HasReadPublic bool
 	// Loopback holds the loopback origins that it read before any public page could have steered it.
 	Loopback map[origin.Origin]bool
+	// Lent is the origin on which the tab is lent to it, and MayLeave says that the person approved what it is doing there.
+	Lent     origin.Origin
+	MayLeave bool
+	// Approve holds the person's choices of which changes ask.
+	Approve map[origin.Origin]string
 }
 
 // Access is what a caller may do with one document.
@@ -44,7 +51,7 @@ type Access struct {
 }
 
 // Judge decides on a document, or on a URL before it is requested.
-func (p *Policy) Judge(source cdp.Source, history History) (Access, error) {
+func (p *Policy) Judge(source cdp.Source, standing Standing) (Access, error) {
 	site, where, err := p.refuseEverywhere(source)
 	if err != nil {
 		return Access{}, err
@@ -54,7 +61,7 @@ func (p *Policy) Judge(source cdp.Source, history History) (Access, error) {
 	access.MayAct = grant.Allow == config.AllowAct
 	if p.Throwaway {
 		access.Approve, access.OpensSensitive, access.TypesSensitive = cmp.Or(grant.Approve, config.ApproveNever), true, true
-		isOpen := where == public || (where == loopback && (!history.HasReadPublic || history.Loopback[site]))
+		isOpen := where == public || (where == loopback && (!standing.HasReadPublic || standing.Loopback[site]))
 		switch {
 		case isOpen:
 			access.MayAct = true
@@ -67,12 +74,21 @@ func (p *Policy) Judge(source cdp.Source, history History) (Access, error) {
 		return access, nil
 	}
 
-	if !isGranted {
+	isLent := standing.Lent == site
+	switch {
+	case isGranted || isLent:
+	case p.HasPanel:
+		return access, fault.New(fault.Denied, "%s is neither lent in this tab nor granted. Ask the person for it with browser_navigate, or with browser_tabs and the action request.", site)
+	default:
 		return access, notGranted(site, "isn't granted in this person's browser")
 	}
 	// A public name that resolves to this machine gains nothing by it.
-	isLocal := where == loopback && zoneOfName(site) == loopback
-	access.Approve, access.OpensSensitive, access.TypesSensitive = cmp.Or(grant.Approve, config.ApproveEvery), isLocal || grant.Sensitive, isLocal
+	isLocal := isGranted && where == loopback && zoneOfName(site) == loopback
+	access.OpensSensitive, access.TypesSensitive = isLocal || grant.Sensitive, isLocal
+	if !access.MayAct {
+		grant.Approve = ""
+	}
+	access.MayAct, access.Approve = access.MayAct || isLent, cmp.Or(standing.Approve[site], grant.Approve, config.ApproveEvery)
 	kind := sensitiveByAddress(site, source.URL)
 	if where == private {
 		kind = "intranet"
@@ -122,15 +138,35 @@ func (p *Policy) grantFor(site origin.Origin) (best config.Grant, found bool) {
 	return best, bestRank >= 0
 }
 
+// MayLend decides, by its address, whether a page may be lent.
+func (p *Policy) MayLend(url string) (origin.Origin, error) {
+	site, _ := origin.Of(url)
+	_, err := p.Judge(cdp.Source{URL: url}, Standing{Lent: site})
+	return site, err
+}
+
 // MayNavigate decides on a document request before it is sent.
-func (p *Policy) MayNavigate(navigation cdp.Navigation, history History) error {
+func (p *Policy) MayNavigate(navigation cdp.Navigation, standing Standing) error {
+	if !p.Throwaway && !navigation.ByAgent {
+		// A person goes where they like, and their pages embed what they like. We only won't read it.
+		return nil
+	}
 	source := cdp.Source{URL: navigation.URL}
-	if p.Throwaway || navigation.ByAgent {
-		_, err := p.Judge(source, history)
+	_, err := p.Judge(source, standing)
+	if err == nil || !standing.Lent.IsWeb() {
 		return err
 	}
-	// A person goes where they like, and their pages embed what they like. We only won't read it.
-	return nil
+	// These go through and pause the lease, so that the person can sign in or look before they hand the tab back.
+	site, where, err := p.refuseEverywhere(source)
+	switch {
+	case err != nil:
+		return err
+	case where == private:
+		return sensitivePage(site, "intranet")
+	case standing.MayLeave || site == standing.Lent || sensitiveByAddress(site, source.URL) == signIn:
+		return nil
+	}
+	return fault.New(fault.Denied, "that led to %s, and leaving the lent site needs the person's approval. Ask for it with browser_navigate.", site)
 }
 
 func notGranted(site origin.Origin, reason string) error {

@@ -29,13 +29,13 @@ func policyWith(t *testing.T, throwaway bool, grants ...string) *Policy {
 }
 
 // check takes rows of "URL [address]" and the verdict: act, read or an error code.
-func check(t *testing.T, policy *Policy, history History, rows map[string]string) {
+func check(t *testing.T, policy *Policy, standing Standing, rows map[string]string) {
 	t.Helper()
 	for row, want := range rows {
 		url, address, _ := strings.Cut(row, " ")
 		source := cdp.Source{URL: url}
 		source.Address, _ = netip.ParseAddr(address)
-		access, err := policy.Judge(source, history)
+		access, err := policy.Judge(source, standing)
 		got := map[bool]string{true: "act", false: "read"}[access.MayAct]
 		if failure, ok := errors.AsType[*fault.Error](err); ok {
 			got = string(failure.Code)
@@ -58,20 +58,20 @@ func TestRefusedEverywhere(t *testing.T) {
 		rows[row] = "denied"
 	}
 	for _, throwaway := range []bool{true, false} {
-		check(t, policyWith(t, throwaway, "http://169.254.169.254 act sensitive", "https://never.example act", "http://localhost:* act", "http://a.example:* act"), History{}, rows)
+		check(t, policyWith(t, throwaway, "http://169.254.169.254 act sensitive", "https://never.example act", "http://localhost:* act", "http://a.example:* act"), Standing{}, rows)
 	}
 }
 
 func TestThrowawayBrowser(t *testing.T) {
 	policy := policyWith(t, true, "http://192.168.1.5:* act", "http://nas.local read", "http://localhost:5000 read")
-	check(t, policy, History{}, map[string]string{
+	check(t, policy, Standing{}, map[string]string{
 		"https://mybank.example/login": "act", "https://notnever.example/": "act", "http://localhost:3000/": "act", "http://app.localhost/": "act",
 		"http://10.0.0.1/": "denied", "http://172.31.0.1/": "denied", "http://172.32.0.1/": "act", "http://[fd12::1]/": "denied", "http://100.64.0.1/": "denied",
 		"http://router/": "denied", "http://printer.local/": "denied", "http://a.example/ 192.168.1.1": "denied",
 		"http://192.168.1.5:8080/": "act", "http://192.168.1.50/": "denied", "http://192.168.1.5@192.168.1.6/": "denied", "http://nas.local/": "read",
 	})
 	known, _ := origin.Of("http://localhost:3000")
-	check(t, policy, History{HasReadPublic: true, Loopback: map[origin.Origin]bool{known: true}}, map[string]string{
+	check(t, policy, Standing{HasReadPublic: true, Loopback: map[origin.Origin]bool{known: true}}, map[string]string{
 		"http://localhost:3000/x": "act", "http://localhost:3001/": "denied", "http://127.1:3000/": "denied",
 		"http://a.example/ 127.0.0.1": "denied", "http://localhost:5000/": "read",
 	})
@@ -80,7 +80,7 @@ func TestThrowawayBrowser(t *testing.T) {
 func TestAPersonsBrowser(t *testing.T) {
 	policy := policyWith(t, false, "https://*.corp.example act", "https://docs.corp.example read", "https://bücher.example act", "http://127.0.0.1:* act",
 		"https://login.corp.example act sensitive", "http://10.0.0.1 act", "http://10.0.0.2 act sensitive", "https://www.paypal.com act")
-	check(t, policy, History{}, map[string]string{
+	check(t, policy, Standing{}, map[string]string{
 		"https://app.corp.example/": "act", "https://docs.corp.example/": "read", "https://corp.example/": "denied", "http://app.corp.example/": "denied",
 		"https://app.corp.example:8443/": "denied", "https://app.corp.example.evil.example/": "denied", "https://evilcorp.example/": "denied",
 		"https://app.corp.example@evil.example/": "denied", `https://evil.example\@app.corp.example/`: "denied", "https://xn--bcher-kva.example/": "act",

@@ -8,6 +8,8 @@ import (
 	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
+const signIn = "sign-in"
+
 // sensitiveKinds recognise a page by its address. Its fields are looked at separately, and its prose
 // never: a page that mentions a bank is not a bank.
 var sensitiveKinds = []struct {
@@ -22,7 +24,7 @@ var sensitiveKinds = []struct {
 		words:   []string{"vault", "vaultwarden", "passwords"},
 	},
 	{
-		kind:     "sign-in",
+		kind:     signIn,
 		domains:  []string{"okta.com", "auth0.com", "onelogin.com", "duosecurity.com", "appleid.apple.com", "myaccount.google.com"},
 		words:    []string{"login", "signin", "sso", "auth", "oauth", "accounts", "idp"},
 		segments: []string{"login", "log-in", "signin", "sign-in", "sign_in", "logon", "sso", "saml", "authorize", "2fa", "mfa", "wp-login.php"},

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,13 +13,28 @@ import (
 // Visit is one call's access to the browser. It has one tab at a time to itself, so no two can wait for each other.
 type Visit struct {
 	*Caller
+	// Going ends when the person presses Stop.
+	Going context.Context
+	// Asking hears when the call starts and stops waiting for the person.
+	Asking func(bool)
+	// Capability is that of the tool which is running. It is checked again after a card.
+	Capability Capability
+	// Notes tell the caller what the person did meanwhile.
+	Notes []string
+
 	handles map[*tabEntry]*Handle
 	held    *tabEntry
+	// expected is a change that a card has covered in advance, and approved the one that is being made.
+	expected, approved *Draft
+	// rehearsal, while it is set, takes the first change in place of the page.
+	rehearsal **Draft
 }
 
 // Visit starts a call.
 func (c *Caller) Visit() *Visit {
-	return &Visit{Caller: c, handles: map[*tabEntry]*Handle{}}
+	c.guard.desk.mu.Lock()
+	defer c.guard.desk.mu.Unlock()
+	return &Visit{Caller: c, Going: c.going, Asking: func(bool) {}, handles: map[*tabEntry]*Handle{}}
 }
 
 // End lets other calls at the tab that this one holds.
@@ -43,23 +59,41 @@ func (v *Visit) hold(ctx context.Context, entry *tabEntry) error {
 	}
 }
 
-// MayOpen says why a URL may not be opened, if it may not.
-func (v *Visit) MayOpen(url string) error {
-	_, err := v.judge(cdp.Source{URL: url})
-	return err
+// mayGoOn says why the call may change nothing more, if it may not.
+func (v *Visit) mayGoOn(ctx context.Context) error {
+	if err := cmp.Or(context.Cause(v.Going), context.Cause(ctx)); err != nil || v.Capability == "" {
+		return err
+	}
+	return v.guard.Allows(v.Capability)
 }
 
 // TabInfo is a tab that the caller may use.
 type TabInfo struct {
 	Name, URL, Title string
 	IsCurrent        bool
-	// IsRefused marks a tab of the caller's own that shows something which it may not read.
-	IsRefused bool
+	// Withheld says why the caller may not read a tab that it knows of.
+	Withheld string
+}
+
+const notGrantedNote = "not granted"
+
+// withheld words why a tab that isn't readable can be asked for, if it can.
+func (v *Visit) withheld(entry *tabEntry) string {
+	if state := v.guard.desk.leaseOf(v.Caller, entry.id).state; state == paused || state == expired {
+		return "lease " + state + "; a call in it asks the person"
+	}
+	if v.guard.desk.offerOf(entry) != nil {
+		return "offered to the person to lend; a call in it waits for that"
+	}
+	return ""
 }
 
 // ListTabs returns the tabs that the caller may use. Of the others it keeps nothing.
 func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
-	browser, err := v.browser(ctx)
+	if err := v.mayLook(v.guard.desk.lends(v.Caller)); err != nil {
+		return nil, err
+	}
+	browser, err := v.guard.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -70,16 +104,14 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 	open := map[string]cdp.PageInfo{}
 	for _, page := range pages {
 		open[page.ID] = page
-		if !browser.IsThrowaway() && v.MayOpen(page.URL) == nil {
+		if !browser.IsThrowaway() && v.mayOpen(page.ID, page.URL) == nil {
 			v.entryFor(page.ID, nil)
 		}
 	}
-	v.mu.Lock()
-	entries, current := slices.Clone(v.tabs), v.current
-	v.mu.Unlock()
-	for _, entry := range entries {
+	current := v.named("")
+	for _, entry := range v.entries() {
 		page, isOpen := open[entry.id]
-		tab := v.tabOf(entry)
+		tab := entry.tab.Load()
 		if !isOpen {
 			if entry != current && (tab == nil || tab.Ended() != nil) {
 				v.forget(entry)
@@ -94,44 +126,29 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 		if access, err := v.judgeIn(entry, source); err == nil && (tab == nil || !v.isSensitive(tab.Current())) {
 			v.noteRead(access)
 			info.URL, info.Title = page.URL, page.Title
-		} else if info.IsRefused = true; !browser.IsThrowaway() && err != nil {
-			continue
+		} else if info.Withheld = v.withheld(entry); info.Withheld == "" {
+			if info.Withheld = notGrantedNote; !browser.IsThrowaway() && err != nil {
+				continue
+			}
 		}
 		tabs = append(tabs, info)
 	}
 	return tabs, nil
 }
 
-// browser doesn't so much as connect to a person's browser in which nothing is granted.
-func (v *Visit) browser(ctx context.Context) (*cdp.Browser, error) {
-	if !v.guard.policy.Throwaway && len(v.guard.policy.Grants) == 0 {
-		return nil, errNothingGranted
+// mayLook keeps a caller that has been given nothing from so much as connecting to a person's browser.
+func (v *Visit) mayLook(hasLease bool) error {
+	if policy := v.guard.policy.Load(); !policy.Throwaway && len(policy.Grants) == 0 && !hasLease {
+		return cmp.Or(v.guard.desk.barred(), v.nothingGranted())
 	}
-	return v.guard.connect(ctx)
+	return v.guard.desk.barred()
 }
 
-var errNothingGranted = fault.New(fault.Denied, "no open tab of this person's browser is granted. Navigate to a granted origin; the person grants one with --allow ORIGIN or a [[grant]] in the config.")
-
-func (v *Visit) forget(entry *tabEntry) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.tabs = slices.DeleteFunc(v.tabs, func(other *tabEntry) bool { return other == entry })
-	delete(v.recorders, entry.id)
-	if v.current == entry {
-		v.current = nil
+func (v *Visit) nothingGranted() error {
+	if v.guard.HasPanel() {
+		return fault.New(fault.Denied, "no tab of this person's browser is lent to you. Ask for a page with browser_navigate, or for the tab that they are on with browser_tabs and the action request.")
 	}
-}
-
-func (v *Visit) named(name string) *tabEntry {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if name == "" {
-		return v.current
-	}
-	if i := slices.IndexFunc(v.tabs, func(entry *tabEntry) bool { return entry.name == name }); i >= 0 {
-		return v.tabs[i]
-	}
-	return nil
+	return fault.New(fault.Denied, "no open tab of this person's browser is granted. Navigate to a granted origin; the person grants one with --allow ORIGIN or a [[grant]] in the config.")
 }
 
 // Tab returns a handle on a tab or, given no name, on the current one.
@@ -139,7 +156,7 @@ func (v *Visit) Tab(ctx context.Context, name string) (*Handle, error) {
 	if entry := v.named(name); entry != nil {
 		return v.handleOf(ctx, entry)
 	}
-	if v.guard.policy.Throwaway {
+	if v.guard.policy.Load().Throwaway {
 		if name == "" {
 			return nil, fault.New(fault.NotFound, "there is no current tab. Open a page with browser_navigate, or select a tab with browser_tabs.")
 		}
@@ -150,7 +167,7 @@ func (v *Visit) Tab(ctx context.Context, name string) (*Handle, error) {
 		case err != nil:
 			return nil, err
 		case len(tabs) == 0:
-			return nil, errNothingGranted
+			return nil, v.nothingGranted()
 		case name == "" && len(tabs) > 1:
 			return nil, fault.New(fault.Ambiguous, "%d tabs are granted, and none is current. List and select one with browser_tabs.", len(tabs))
 		case name == "":
@@ -166,7 +183,11 @@ func (v *Visit) Tab(ctx context.Context, name string) (*Handle, error) {
 // TabToNavigate is Tab, but opens one for a caller whose current tab is missing or gone.
 func (v *Visit) TabToNavigate(ctx context.Context, name string) (*Handle, error) {
 	if name == "" {
-		if current := v.named(""); current == nil || (v.tabOf(current) != nil && v.tabOf(current).Ended() != nil) {
+		current := v.named("")
+		if current == nil {
+			return v.OpenTab(ctx)
+		}
+		if tab := current.tab.Load(); tab != nil && tab.Ended() != nil && v.withheld(current) == "" {
 			return v.OpenTab(ctx)
 		}
 	}
@@ -175,22 +196,37 @@ func (v *Visit) TabToNavigate(ctx context.Context, name string) (*Handle, error)
 
 // OpenTab opens a blank tab and makes it the current one.
 func (v *Visit) OpenTab(ctx context.Context) (*Handle, error) {
-	browser, err := v.browser(ctx)
+	if v.rehearsal != nil {
+		return nil, errRehearsed
+	}
+	if err := v.mayLook(false); err != nil {
+		return nil, err
+	}
+	browser, err := v.guard.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tab, err := browser.OpenTab(ctx, warden{v.Caller})
+	tab, err := browser.OpenTab(ctx, v.wardenOf)
 	if err != nil {
 		return nil, err
 	}
-	handle, err := v.handleOf(ctx, v.entryFor(tab.ID(), tab))
+	handle, err := v.enter(ctx, v.entryFor(tab.ID(), tab))
 	if err == nil {
 		handle.Select()
 	}
 	return handle, err
 }
 
+// handleOf is enter, but first asks the person for a tab whose lease has lapsed.
 func (v *Visit) handleOf(ctx context.Context, entry *tabEntry) (*Handle, error) {
+	if err := v.askBack(ctx, entry); err != nil {
+		return nil, err
+	}
+	return v.enter(ctx, entry)
+}
+
+// enter takes a tab's turn, and attaches to it if need be.
+func (v *Visit) enter(ctx context.Context, entry *tabEntry) (*Handle, error) {
 	if err := v.hold(ctx, entry); err != nil {
 		return nil, err
 	}
@@ -199,8 +235,8 @@ func (v *Visit) handleOf(ctx context.Context, entry *tabEntry) (*Handle, error) 
 		handle = &Handle{visit: v, entry: entry}
 		v.handles[entry] = handle
 	}
-	tab := v.tabOf(entry)
-	if tab == nil || (tab.Ended() != nil && !v.guard.policy.Throwaway) {
+	tab := entry.tab.Load()
+	if tab == nil || (tab.Ended() != nil && !v.guard.policy.Load().Throwaway) {
 		var err error
 		if tab, err = v.attach(ctx, entry, tab); err != nil {
 			return nil, err
@@ -217,8 +253,11 @@ func (v *Visit) handleOf(ctx context.Context, entry *tabEntry) (*Handle, error) 
 	return handle, nil
 }
 
-// attach attaches to a person's tab, if what it shows now is granted.
+// attach attaches to a person's tab, if what it shows now is granted or lent.
 func (v *Visit) attach(ctx context.Context, entry *tabEntry, former *cdp.Tab) (*cdp.Tab, error) {
+	if _, err := v.guard.desk.standing(v.Caller, entry.id); err != nil {
+		return nil, err
+	}
 	browser, err := v.guard.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -228,35 +267,35 @@ func (v *Visit) attach(ctx context.Context, entry *tabEntry, former *cdp.Tab) (*
 		return nil, err
 	}
 	i := slices.IndexFunc(pages, func(page cdp.PageInfo) bool { return page.ID == entry.id })
-	if i < 0 || v.MayOpen(pages[i].URL) != nil {
+	if i < 0 || v.mayOpen(entry.id, pages[i].URL) != nil {
+		if ended := entry.ended.Load(); ended != nil {
+			return nil, *ended
+		}
 		if former != nil {
 			return nil, former.Ended()
 		}
 		// Where the person has gone is none of the caller's business.
 		return nil, fault.New(fault.Denied, "the tab was closed, or has gone to a page that isn't granted.")
 	}
-	tab, err := browser.AttachTab(ctx, entry.id, warden{v.Caller})
-	if err == nil {
-		v.mu.Lock()
-		entry.tab = tab
-		v.mu.Unlock()
+	tab, err := browser.AttachTab(ctx, entry.id, v.wardenOf(entry.id))
+	if err != nil {
+		tab.LetGo(err)
+		return nil, err
 	}
-	return tab, err
+	entry.tab.Store(tab)
+	entry.ended.Store(nil)
+	// A lease that ended meanwhile had no tab to let go of.
+	if err := v.mayOpen(entry.id, pages[i].URL); err != nil {
+		tab.LetGo(err)
+	}
+	return tab, nil
 }
 
 // PopupInfo names a popup, and gives its address if the caller may read it.
 func (v *Visit) PopupInfo(popup *cdp.Tab) TabInfo {
-	info := TabInfo{Name: v.entryFor(popup.ID(), popup).name, IsRefused: true}
-	if document := popup.Current(); document != nil && v.mayHear(cdp.Remark{Source: document.Source(), Document: document}) {
-		info.URL, info.IsRefused = document.URL(), false
+	entry := v.entryFor(popup.ID(), popup)
+	if document := popup.Current(); document != nil && v.mayHear(entry, cdp.Remark{Source: document.Source(), Document: document}) {
+		return TabInfo{Name: entry.name, URL: document.URL()}
 	}
-	return info
-}
-
-// RequestLease would ask the person for a tab. Only a side panel can ask, and this process has none.
-func (v *Visit) RequestLease() error {
-	if v.guard.policy.Throwaway {
-		return fault.New(fault.NeedsApproval, "nobody is there to ask, and a throwaway browser needs no lease. Open the page with browser_navigate.")
-	}
-	return fault.New(fault.NeedsApproval, "nobody is there to ask for a tab. The person grants an origin with --allow ORIGIN or a [[grant]] in the config.")
+	return TabInfo{Name: entry.name, Withheld: cmp.Or(v.withheld(entry), notGrantedNote)}
 }

@@ -17,6 +17,8 @@ type orderedReader struct {
 	unread     []byte
 	wasCall    bool
 	admissions chan struct{}
+	// ended, if set, is called when the client has closed its end.
+	ended func()
 }
 
 func newOrderedReader(in io.Reader) *orderedReader {
@@ -40,6 +42,9 @@ func (r *orderedReader) Read(into []byte) (int, error) {
 		}
 		line, err := r.lines.ReadBytes('\n')
 		if len(line) == 0 {
+			if r.ended != nil {
+				r.ended()
+			}
 			return 0, err
 		}
 		select {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	stdlog "log"
-	"slices"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -24,10 +23,28 @@ const instructions = "Drives a real Chrome. Start with browser_navigate. Each ac
 // mostCalls is mcp-go's ceiling. A call that waits for its tab holds a place.
 const mostCalls = 100
 
-// ServeStdio serves one client until it closes its end, or the context ends.
-func ServeStdio(ctx context.Context, session *actions.Session, version string, in io.Reader, out io.Writer, log zerolog.Logger) error {
+// ServeStdio serves one client until it closes its end, or the context ends. switched, if any, signals each change
+// to the tools on offer.
+func ServeStdio(ctx context.Context, runner actions.Runner, switched <-chan struct{}, version string, in io.Reader, out io.Writer, log zerolog.Logger) error {
 	requests := newOrderedReader(in)
-	stdio := server.NewStdioServer(newServer(session, version, requests.admitted))
+	served := newServer(func(context.Context) actions.Runner { return runner }, version, switched != nil, requests.admitted)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		for {
+			select {
+			case <-switched:
+				announceTools(served)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	if switched != nil {
+		// mcp-go lets the calls under way finish, and a card mustn't outlast the client that it is for.
+		requests.ended = cancel
+	}
+	stdio := server.NewStdioServer(served)
 	server.WithWorkerPoolSize(mostCalls)(stdio)
 	stdio.SetErrorLogger(stdlog.New(log, "", 0))
 	if err := stdio.Listen(ctx, requests, out); !errors.Is(err, context.Canceled) {
@@ -36,17 +53,30 @@ func ServeStdio(ctx context.Context, session *actions.Session, version string, i
 	return nil
 }
 
-func newServer(session *actions.Session, version string, admitted func()) *server.MCPServer {
-	// A tool whose capability is off isn't listed, but a call to it is still told why.
+func announceTools(served *server.MCPServer) {
+	served.SendNotificationToAllClients(protocol.MethodNotificationToolsListChanged, nil)
+}
+
+func newServer(runnerOf func(context.Context) actions.Runner, version string, toolsMayChange bool, admitted func()) *server.MCPServer {
 	hooks := &server.Hooks{}
-	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *protocol.ListToolsRequest, result *protocol.ListToolsResult) {
-		result.Tools = nil
-		for _, tool := range slices.DeleteFunc(slices.Clone(actions.Tools()), func(tool *actions.Tool) bool { return !session.Offers(tool) }) {
+	// A stateless client names itself in each request.
+	hooks.AddBeforeAny(func(ctx context.Context, _ any, _ protocol.MCPMethod, _ any) {
+		if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.ClientInfo != nil {
+			runnerOf(ctx).Introduce(info.ClientInfo.Name)
+		}
+	})
+	hooks.AddAfterInitialize(func(ctx context.Context, _ any, request *protocol.InitializeRequest, _ *protocol.InitializeResult) {
+		runnerOf(ctx).Introduce(request.Params.ClientInfo.Name)
+	})
+	// A tool whose capability is off isn't listed, but a call to it is still told why.
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *protocol.ListToolsRequest, result *protocol.ListToolsResult) {
+		result.Tools = []protocol.Tool{}
+		for _, tool := range actions.Offered(runnerOf(ctx)) {
 			result.Tools = append(result.Tools, describe(tool))
 		}
 	})
 	served := server.NewMCPServer("tabwarden", version,
-		server.WithToolCapabilities(false), server.WithLogging(), server.WithRecovery(), server.WithInstructions(instructions), server.WithHooks(hooks))
+		server.WithToolCapabilities(toolsMayChange), server.WithLogging(), server.WithRecovery(), server.WithInstructions(instructions), server.WithHooks(hooks))
 	for _, tool := range actions.Tools() {
 		served.AddTool(describe(tool), func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
 			var arguments actions.Arguments
@@ -54,7 +84,7 @@ func newServer(session *actions.Session, version string, admitted func()) *serve
 				admitted()
 				return protocol.NewToolResultError("bad_input: the arguments must be an object."), nil
 			}
-			run := session.Queue(tool.Name, arguments)
+			run := runnerOf(ctx).Queue(tool.Name, arguments)
 			admitted()
 			return contentOf(run(ctx)), nil
 		})

@@ -6,7 +6,7 @@ import { isEditable } from "../../cdp/page/fields.js";
 import { textIn } from "./shown.js";
 
 const LONGEST_CONTEXT = 50;
-const ITEMS = "li, tr, article, [role=listitem], [role=row], [role=treeitem], [role=article]";
+export const ITEMS = "li, tr, article, [role=listitem], [role=row], [role=treeitem], [role=article]";
 
 /**
  * The text that says what a control is for: its row's, or the closest beside it.

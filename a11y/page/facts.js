@@ -11,12 +11,19 @@ import { consider, looking } from "./probe.js";
 import { roleOf } from "./roles.js";
 import { isShown, shownRoots } from "./shown.js";
 
+/**
+ * The control that input to an element goes to.
+ * @param {Element} target
+ */
+export function controlAround(target) {
+  return nearest(target, CONTROLS) ?? lineage(target).find((at) => at instanceof HTMLLabelElement)?.control ?? target;
+}
+
 /** @param {number} id */
 export function facts(id) {
   return looking(() => {
     const target = elementOf(id);
-    const label = lineage(target).find((at) => at instanceof HTMLLabelElement);
-    const element = nearest(target, CONTROLS) ?? label?.control ?? target;
+    const element = controlAround(target);
     const link = nearest(target, "a[href], area[href]");
     const { form } = /** @type {HTMLButtonElement} */ (is(element, "button, input, select, textarea") ? element : {});
     const role = roleOf(element) || roleOf(target);
@@ -40,6 +47,7 @@ export function facts(id) {
       submits,
       discloses,
       searches: role === "searchbox" || !!nearest(element, "search, [role=search]"),
+      isMedia: element instanceof HTMLMediaElement,
     };
   });
 }

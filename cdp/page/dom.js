@@ -29,6 +29,9 @@ export const boxOf = (element) => Element.prototype.getBoundingClientRect.call(e
 /** @type {(element: Element, selector: string) => boolean} */
 export const is = (element, selector) => Element.prototype.matches.call(element, selector);
 
+/** The tag of a lent tab's banner, which is no part of the page; see hook/banner.js. */
+export const BANNER = "tabwarden-banner";
+
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
@@ -46,6 +49,8 @@ export function childrenOf(element) {
     if (assigned.length) return assigned;
   } else if (element instanceof HTMLDetailsElement && !element.open) {
     return [...element.querySelectorAll(":scope > summary")];
+  } else if (element instanceof HTMLHtmlElement) {
+    return [...element.childNodes].filter((node) => !(node instanceof Element && tagOf(node) === BANNER));
   }
   const children = [];
   for (let node = firstChildOf(shadowOf(element) ?? element); node; node = nextSiblingOf(node)) children.push(node);
@@ -103,6 +108,10 @@ export function isRendered(element) {
  */
 export function elementAt(x, y) {
   let hit = document.elementFromPoint(x, y);
+  if (hit && tagOf(hit) === BANNER) {
+    hit.toggleAttribute("data-moved");
+    hit = document.elementFromPoint(x, y);
+  }
   for (let root = hit && shadowOf(hit); root; ) {
     const scope = root;
     const top = scope.elementFromPoint(x, y);

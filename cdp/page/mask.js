@@ -1,7 +1,7 @@
 // Blanks sensitive fields and refused frames while a picture is taken. The page draws the masks itself,
 // through the animation API, so they follow every transform and leave the DOM alone.
 import { conceal, concealsAnything, refreshConcealed, sensitiveFields } from "./conceal.js";
-import { isFrame, isRendered } from "./dom.js";
+import { BANNER, isFrame, isRendered } from "./dom.js";
 import { idOf, Refusal } from "./ids.js";
 import { nextFrame } from "./settle.js";
 import { allRoots, queryAll, refreshSurvey } from "./survey.js";
@@ -53,9 +53,22 @@ export async function mask(readableFrames, values) {
   if (blanked.some((element) => getComputedStyle(element).filter !== BLANK.filter)) {
     throw new Refusal("sensitive", "the page's styles prevent masking a sensitive field or frame. Read the tree instead.");
   }
-  if (masks.length) await nextFrame();
+  if (hideBanners(true) || masks.length) await nextFrame();
 }
+
+/** @param {boolean} hidden */
+function hideBanners(hidden) {
+  const banners = document.querySelectorAll(`:root > ${BANNER}`);
+  for (const banner of banners) banner.toggleAttribute("data-hidden", hidden);
+  // One that is put up while the picture is taken must stay out of it too.
+  if (hidden) bannerWatch.observe(document.documentElement, { childList: true });
+  else bannerWatch.disconnect();
+  return banners.length > 0;
+}
+
+const bannerWatch = new MutationObserver(() => hideBanners(true));
 
 export function unmask() {
   for (const animation of masks.splice(0)) animation.cancel();
+  hideBanners(false);
 }

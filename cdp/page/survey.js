@@ -1,6 +1,6 @@
 // What can't be found cheaply on demand: shadow roots, and elements that are positioned away from
 // their parents. One pass finds them, and after that only what mutated is looked at again.
-import { closedRoots, is, shadowOf, tagOf } from "./dom.js";
+import { BANNER, closedRoots, is, shadowOf, tagOf } from "./dom.js";
 
 const MOST_DIRTY = 300;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
@@ -68,7 +68,9 @@ function surveyInside(within) {
 
 /** @param {Element} element */
 function surveyElement(element) {
-  if (tagOf(element).includes("-")) customElementsSeen.add(element);
+  const tag = tagOf(element);
+  if (tag === BANNER) return;
+  if (tag.includes("-")) customElementsSeen.add(element);
   const { position } = getComputedStyle(element);
   if (position === "fixed" || position === "absolute") floating.add(element);
   else floating.delete(element);
@@ -88,7 +90,7 @@ function surveyRoot(root) {
  * @param {ShadowRoot} root
  */
 export function adoptRoot(root) {
-  if (shadowRoots.has(root)) return;
+  if (shadowRoots.has(root) || tagOf(root.host) === BANNER) return;
   if (root.mode === "closed") closedRoots.set(root.host, root);
   surveyRoot(root);
 }

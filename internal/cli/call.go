@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabwarden/tabwarden/actions"
-	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/trust"
 )
 
 func callCommand(flags *settingFlags) *cobra.Command {
@@ -19,9 +19,9 @@ func callCommand(flags *settingFlags) *cobra.Command {
 		Use:   "call TOOL [ARG=VALUE]...",
 		Short: "Run one tool and print its result",
 		Long: "Run one tool and print its result. The browser_ prefix is optional, and lists are JSON.\n" +
-			"A throwaway browser ends with the call, so use steps to do several things in it.",
+			"Tabs and refs last between calls: in the running server, or else in a throwaway browser that goes when idle.",
 		Example: "  tabwarden call navigate url=https://example.com\n" +
-			`  tabwarden call steps 'steps=[{"do":"navigate","url":"localhost:3000"},{"do":"screenshot"}]'`,
+			`  tabwarden call click 'target=link "Learn more"'`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, words []string) error {
 			arguments, err := parseArguments(words[0], words[1:])
@@ -32,10 +32,12 @@ func callCommand(flags *settingFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log := newLog(settings, zerolog.WarnLevel)
-			guard := guards.New(settings, log)
-			defer guard.Close()
-			return printResult(actions.NewSession(guard, log).Queue(words[0], arguments)(command.Context()))
+			runner, release, err := runnerFor(command, settings, trust.Shell, nil, newLog(settings, zerolog.WarnLevel))
+			if err != nil {
+				return err
+			}
+			defer release()
+			return printResult(runner.Queue(words[0], arguments)(command.Context()))
 		},
 	})
 }

@@ -130,7 +130,7 @@ func (f *diagnoseFlags) load(ctx context.Context, settings *config.Config, urls 
 		places <- struct{}{}
 		loads.Go(func() {
 			defer func() { <-places }()
-			pages[i], failures[i] = actions.NewSession(guard, log).Diagnose(ctx, url, emulation, f.html != "")
+			pages[i], failures[i] = actions.NewSession(guard, "", log).Diagnose(ctx, url, emulation, f.html != "")
 			progress.Lock()
 			defer progress.Unlock()
 			if done++; failures[i] == nil && len(urls) > 1 && settings.Log.Level != "quiet" {

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -15,6 +17,8 @@ import (
 	"github.com/tabwarden/tabwarden/actions"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/api"
+	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
@@ -38,7 +42,7 @@ func (c *checkup) report(link, finding string, err error, status exitError) bool
 func doctorCommand(flags *settingFlags) *cobra.Command {
 	return flags.addTo(&cobra.Command{
 		Use:   "doctor",
-		Short: "Check the config, the browser and each configured site, and name the fix",
+		Short: "Check the config, the browser, the server, the panel and each configured site, and name the fix",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var c checkup
@@ -66,6 +70,22 @@ func (c *checkup) run(command *cobra.Command, flags *settingFlags) {
 		c.report("secret", name+" from "+variable, err, exitUsage)
 	}
 
+	if record := api.ServeSlot(settings.Home).Find(); record != nil {
+		c.checkServer(command.Context(), record)
+		// A second connection to the person's browser would prompt them again.
+		if attach := settings.Browser.Attach; attach == config.AttachAuto || (attach != "" && api.PlaceOf(attach) == record.Place) {
+			return
+		}
+	} else if settings.Browser.Attach == config.AttachAuto {
+		endpoint, err := cdp.FindEveryday()
+		c.report("browser", "your everyday one listens at "+api.PlaceOf(endpoint), err, exitNoBrowser)
+		listener, err := api.Listen(settings.Server)
+		if c.report("server", "not running, and its port is free", err, exitUsage) {
+			_ = listener.Close()
+		}
+		return
+	}
+
 	link := "port"
 	if settings.Browser.Attach == "" {
 		link = "launch"
@@ -79,7 +99,7 @@ func (c *checkup) run(command *cobra.Command, flags *settingFlags) {
 		return
 	}
 	// Only in a throwaway browser, as a check must open no tab in a person's.
-	session := actions.NewSession(guard, zerolog.Nop())
+	session := actions.NewSession(guard, "", zerolog.Nop())
 	for _, site := range settings.Sites {
 		arguments, _ := parseArguments("navigate", []string{"url=" + site.Origin.String()})
 		result := session.Queue("navigate", arguments)(command.Context())
@@ -88,5 +108,25 @@ func (c *checkup) run(command *cobra.Command, flags *settingFlags) {
 			err = fmt.Errorf("%s: %s", site.Origin.String(), reason)
 		}
 		c.report("site", site.Origin.String()+" loads", err, exitFailed)
+	}
+}
+
+func (c *checkup) checkServer(ctx context.Context, record *api.Record) {
+	var health api.Health
+	err := record.Ask(ctx, http.MethodGet, "/health", nil, &health)
+	if err == nil && health.Version != version() {
+		err = fmt.Errorf("it is tabwarden %s, and this is %s. End it with `tabwarden stop`", health.Version, version())
+	}
+	if !c.report("server", fmt.Sprintf("process %d at http://%s", record.PID, record.Address), err, exitFailed) {
+		return
+	}
+	failure := func(holds *bool, text string) error {
+		if *holds {
+			return nil
+		}
+		return errors.New(text)
+	}
+	if c.report("attached", "the server has its browser", failure(health.Browser, health.Problem), exitNoBrowser) {
+		c.report("panel", "paired and connected", failure(health.Panel, "none is connected. Open tabwarden's side panel and press Pair; if the browser lacks it, see `tabwarden extension --help`"), exitFailed)
 	}
 }

@@ -21,7 +21,7 @@ type settingFlags struct {
 // addTo gives a command the flags of those that use a browser.
 func (f *settingFlags) addTo(command *cobra.Command) *cobra.Command {
 	flags := command.Flags()
-	flags.StringVar(&f.attach, "attach", "", "use the running browser whose debugging endpoint is this `URL`")
+	flags.StringVar(&f.attach, "attach", "", "use a running browser: auto for your everyday one, or its debugging endpoint's `URL`")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser that is launched")
 	flags.StringVar(&f.workspace, "workspace", "", "upload from and download to this `DIR`")
 	flags.StringArrayVar(&f.allow, "allow", nil, "grant acting on an `ORIGIN` (repeatable)")

@@ -2,11 +2,13 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/tabwarden/tabwarden/internal/origin"
 )
@@ -22,6 +24,7 @@ type Config struct {
 	Workspace    Workspace         `toml:"workspace"`
 	Budget       Budget            `toml:"budget"`
 	Server       Server            `toml:"server"`
+	Panel        Panel             `toml:"panel"`
 	Log          Log               `toml:"log"`
 	Secrets      map[string]Secret `toml:"secrets"`
 
@@ -37,6 +40,22 @@ type Browser struct {
 	Attach string   `toml:"attach"`
 	Headed bool     `toml:"headed"`
 	Args   []string `toml:"args"`
+	// KeepMinutes is how long the call command's throwaway browser outlasts a call.
+	KeepMinutes float64 `toml:"keep_minutes"`
+}
+
+// AttachAuto, as browser.attach, means the person's everyday browser.
+const AttachAuto = "auto"
+
+// Panel says how long leases last, and how long a call waits for a card.
+type Panel struct {
+	LeaseMinutes   float64 `toml:"lease_minutes"`
+	PendingSeconds float64 `toml:"pending_seconds"`
+}
+
+// Span returns a number of some unit as a duration.
+func Span(count float64, unit time.Duration) time.Duration {
+	return time.Duration(count * float64(unit))
 }
 
 // The values of a grant's allow and approve keys.
@@ -54,6 +73,14 @@ type Grant struct {
 	Allow     string         `toml:"allow" enum:"read,act"`
 	Approve   string         `toml:"approve" enum:"every,consequential,never"`
 	Sensitive bool           `toml:"sensitive"`
+}
+
+func (g Grant) String() string {
+	text := g.Origin.Text() + ": " + cmp.Or(g.Allow, AllowRead) + ", approve " + cmp.Or(g.Approve, ApproveEvery)
+	if g.Sensitive {
+		text += ", sensitive pages too"
+	}
+	return text
 }
 
 // Site says how to connect to one origin.
@@ -131,22 +158,33 @@ type Secret struct {
 // Default returns the settings that hold when nothing is configured.
 func Default() *Config {
 	return &Config{
+		Browser:      Browser{KeepMinutes: 10},
+		Panel:        Panel{LeaseMinutes: 15, PendingSeconds: 45},
 		Capabilities: Capabilities{Page: true, Snapshot: true, Actions: true, Navigation: true, Diagnostics: true, Tabs: true},
 		Server:       Server{Host: "127.0.0.1", Port: 7878, Persistence: "file"},
 		Log:          Log{Level: "normal"},
 	}
 }
 
+// Home returns the data directory.
+func Home() (string, error) {
+	if home := os.Getenv("TABWARDEN_HOME"); home != "" {
+		return home, nil
+	}
+	base, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("no data directory (%w). Set TABWARDEN_HOME", err)
+	}
+	return filepath.Join(base, "tabwarden"), nil
+}
+
 // Load reads a config file and the environment. With no path it reads config.toml in the data
 // directory, if there is one.
 func Load(path string) (*Config, error) {
 	config := Default()
-	if config.Home = os.Getenv("TABWARDEN_HOME"); config.Home == "" {
-		base, err := os.UserConfigDir()
-		if err != nil {
-			return nil, fmt.Errorf("no data directory (%w). Set TABWARDEN_HOME", err)
-		}
-		config.Home = filepath.Join(base, "tabwarden")
+	var err error
+	if config.Home, err = Home(); err != nil {
+		return nil, err
 	}
 	file := path
 	if file == "" {

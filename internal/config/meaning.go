@@ -25,8 +25,17 @@ func (c *Config) checkMeaning() *problem {
 			return problemAt(path, `browser.args: %q is not a flag. Write each as "--name" or "--name=value".`, flag)
 		}
 		if strings.HasPrefix(flag, "--user-data-dir") || strings.HasPrefix(flag, "--remote-debugging") {
-			return problemAt(path, "browser.args: a throwaway browser can't take %q. Start that Chrome yourself and use --attach.", flag)
+			return problemAt(path, "browser.args: a launched browser can't take %q. Start that Chrome yourself and use --attach.", flag)
 		}
+	}
+	const day = 24 * 60
+	switch {
+	case c.Browser.KeepMinutes > day:
+		return problemAt(keyPath{"browser", "keep_minutes"}, "browser.keep_minutes may be %d at most.", day)
+	case c.Panel.LeaseMinutes == 0 || c.Panel.LeaseMinutes > day:
+		return problemAt(keyPath{"panel", "lease_minutes"}, "panel.lease_minutes must be over 0, and %d at most.", day)
+	case c.Panel.PendingSeconds == 0 || c.Panel.PendingSeconds > 45:
+		return problemAt(keyPath{"panel", "pending_seconds"}, "panel.pending_seconds must be over 0, and 45 at most.")
 	}
 	if c.Server.Port > 65535 {
 		return problemAt(keyPath{"server", "port"}, "server.port must be from 0 to 65535.")
@@ -96,12 +105,12 @@ func (s Secret) Covers(site origin.Origin) bool {
 
 // CheckAttach says what is wrong with the address of a running browser, if anything.
 func CheckAttach(endpoint string) error {
-	if endpoint == "" {
+	if endpoint == "" || endpoint == AttachAuto {
 		return nil
 	}
 	parsed, err := url.Parse(endpoint)
 	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
-		return fmt.Errorf(`%q is not a debugging endpoint. Write it as "http://127.0.0.1:9222" or "ws://…"`, endpoint)
+		return fmt.Errorf(`%q is not a debugging endpoint. Write "auto", "http://127.0.0.1:9222" or "ws://…"`, endpoint)
 	}
 	return nil
 }

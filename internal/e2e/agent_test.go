@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -33,6 +32,10 @@ type setup struct {
 	flags, env  []string
 	chromeFlags []string
 	dir         string
+	// home, if set, is a data directory that is ready for use.
+	home string
+	// name is the one that the MCP client claims.
+	name string
 }
 
 // agent is an MCP client of a tabwarden process of its own.
@@ -65,6 +68,12 @@ func (b *syncBuffer) String() string {
 	return b.data.String()
 }
 
+func (b *syncBuffer) wantNoFault(t *testing.T) {
+	if log := b.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
+		t.Errorf("tabwarden printed:\n%s", log)
+	}
+}
+
 // shortTemp is for folders that Chrome puts a socket in, whose path may be about 100 bytes long.
 func shortTemp(t *testing.T) string {
 	t.Helper()
@@ -81,18 +90,31 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (s setup) command(t *testing.T, words ...string) (command *exec.Cmd, home, temp string) {
+// newHome returns a data directory with the config in it. What is left running there is stopped after the test.
+func (s setup) newHome(t *testing.T) string {
 	t.Helper()
-	home, temp = t.TempDir(), shortTemp(t)
-	chromeFlags := slices.Clone(fixtures.OfflineFlags)
+	home, chromeFlags := shortTemp(t), fixtures.OfflineFlags
 	if s.chromeFlags != nil {
 		chromeFlags = s.chromeFlags
 	}
 	quoted, _ := json.Marshal(chromeFlags)
 	must(t, os.WriteFile(filepath.Join(home, "config.toml"), []byte(s.config+"\n[browser]\nargs = "+string(quoted)+"\n"), 0o600))
+	t.Cleanup(func() {
+		if _, err := os.Stat(filepath.Join(home, "clients.json")); err == nil {
+			setup{home: home}.run(t, 0, "stop")
+		}
+	})
+	return home
+}
+
+func (s setup) command(t *testing.T, words ...string) (command *exec.Cmd, home, temp string) {
+	t.Helper()
+	if home, temp = s.home, shortTemp(t); home == "" {
+		home = s.newHome(t)
+	}
 	command = exec.Command(binary, append(words, s.flags...)...)
 	command.Dir = s.dir
-	command.Env = append(os.Environ(), "TABWARDEN_HOME="+home, "TMPDIR="+temp, "TABWARDEN_LOG_LEVEL=verbose", "GORACE=atexit_sleep_ms=0")
+	command.Env = append(os.Environ(), "TABWARDEN_HOME="+home, "TMPDIR="+temp, "TABWARDEN_LOG_LEVEL=verbose", "TABWARDEN_SERVER_PORT=0", "GORACE=atexit_sleep_ms=0")
 	command.Env = append(command.Env, s.env...)
 	return command, home, temp
 }
@@ -111,12 +133,10 @@ func start(t *testing.T, s setup) *agent {
 	a.client = client.NewClient(transport.NewIO(out, in, nil))
 	t.Cleanup(func() {
 		a.stop()
-		if log := a.stderr.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
-			t.Errorf("tabwarden printed:\n%s", log)
-		}
+		a.stderr.wantNoFault(t)
 	})
 	must(t, a.client.Start(context.Background()))
-	_, err = a.client.Initialize(t.Context(), mcp.InitializeRequest{})
+	_, err = a.client.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: s.name}}})
 	must(t, err)
 	return a
 }
@@ -183,9 +203,13 @@ func (a *agent) begin(tool string, arguments args) <-chan result {
 // do makes a call that must succeed.
 func (a *agent) do(tool string, arguments args) result {
 	a.t.Helper()
-	r := a.call(tool, arguments)
+	return a.call(tool, arguments).succeeded()
+}
+
+func (r result) succeeded() result {
+	r.t.Helper()
 	if r.isError {
-		a.t.Fatalf("%s failed:\n%s", r.call, r.text)
+		r.t.Fatalf("%s failed:\n%s", r.call, r.text)
 	}
 	return r
 }
@@ -193,9 +217,13 @@ func (a *agent) do(tool string, arguments args) result {
 // fails makes a call that must fail with a code.
 func (a *agent) fails(code, tool string, arguments args) result {
 	a.t.Helper()
-	r := a.call(tool, arguments)
+	return a.call(tool, arguments).failed(code)
+}
+
+func (r result) failed(code string) result {
+	r.t.Helper()
 	if !r.isError || !strings.HasPrefix(r.text, code+": ") {
-		a.t.Fatalf("%s should fail with %s, but gave:\n%s", r.call, code, r.text)
+		r.t.Fatalf("%s should fail with %s, but gave:\n%s", r.call, code, r.text)
 	}
 	return r
 }

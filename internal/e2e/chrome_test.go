@@ -30,10 +30,14 @@ type personsChrome struct {
 
 func startChrome(t *testing.T, flags []string) *personsChrome {
 	t.Helper()
+	return startChromeIn(t, shortTemp(t), flags)
+}
+
+func startChromeIn(t *testing.T, home string, flags []string) *personsChrome {
+	t.Helper()
 	if flags == nil {
 		flags = fixtures.OfflineFlags
 	}
-	home := shortTemp(t)
 	command := exec.Command(chromium, append([]string{"--headless", "--remote-debugging-port=0", "--no-first-run", "--user-data-dir=" + home, "--window-size=1280,900"}, flags...)...)
 	if os.Geteuid() == 0 {
 		command.Args = append(command.Args, "--no-sandbox")
@@ -50,16 +54,21 @@ func startChrome(t *testing.T, flags []string) *personsChrome {
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if address, ok := strings.CutPrefix(lines.Text(), "DevTools listening on "); ok {
 			go func() { _, _ = io.Copy(io.Discard, output) }()
-			socket, _, err := websocket.Dial(t.Context(), address, nil) //nolint:bodyclose // The library closes it.
-			must(t, err)
-			socket.SetReadLimit(-1)
-			t.Cleanup(func() { _ = socket.CloseNow() })
-			parsed, _ := url.Parse(address)
-			return &personsChrome{t: t, endpoint: "http://" + parsed.Host, socket: socket, home: home}
+			return handOn(t, address, home)
 		}
 	}
 	t.Fatal("Chromium didn't open a debugging port")
 	return nil
+}
+
+func handOn(t *testing.T, address, home string) *personsChrome {
+	t.Helper()
+	socket, _, err := websocket.Dial(t.Context(), address, nil) //nolint:bodyclose // The library closes it.
+	must(t, err)
+	socket.SetReadLimit(-1)
+	t.Cleanup(func() { _ = socket.CloseNow() })
+	parsed, _ := url.Parse(address)
+	return &personsChrome{t: t, endpoint: "http://" + parsed.Host, socket: socket, home: home}
 }
 
 func (c *personsChrome) send(session, method string, params args, result any) {
@@ -89,13 +98,15 @@ type chromeTab struct {
 }
 
 func (c *personsChrome) tabs() map[string]chromeTab {
+	return c.targets("page")
+}
+
+func (c *personsChrome) targets(kind string) map[string]chromeTab {
 	var listed struct{ TargetInfos []chromeTab }
-	c.send("", "Target.getTargets", args{}, &listed)
+	c.send("", "Target.getTargets", args{"filter": []args{{"type": kind}}}, &listed)
 	tabs := map[string]chromeTab{}
 	for _, tab := range listed.TargetInfos {
-		if tab.Type == "page" {
-			tabs[tab.TargetID] = tab
-		}
+		tabs[tab.TargetID] = tab
 	}
 	return tabs
 }
@@ -110,22 +121,47 @@ func (c *personsChrome) openTab(url, title string) string {
 
 // evaluate runs script in a tab, as its person might in the console.
 func (c *personsChrome) evaluate(tab, expression string) any {
+	defer c.enter(&tab)()
+	return c.evaluateIn(tab, expression)
+}
+
+// enter turns a target's ID into that of a session on it, until leave is called.
+func (c *personsChrome) enter(id *string) (leave func()) {
 	var attached struct{ SessionID string }
+	c.send("", "Target.attachToTarget", args{"targetId": *id, "flatten": true}, &attached)
+	*id = attached.SessionID
+	return func() { c.send("", "Target.detachFromTarget", args{"sessionId": attached.SessionID}, &struct{}{}) }
+}
+
+func (c *personsChrome) evaluateIn(session, expression string) any {
 	var evaluated struct{ Result struct{ Value any } }
-	c.send("", "Target.attachToTarget", args{"targetId": tab, "flatten": true}, &attached)
-	c.send(attached.SessionID, "Runtime.evaluate", args{"expression": expression, "awaitPromise": true}, &evaluated)
-	c.send("", "Target.detachFromTarget", args{"sessionId": attached.SessionID}, &struct{}{})
+	c.send(session, "Runtime.evaluate", args{"expression": expression, "awaitPromise": true, "returnByValue": true}, &evaluated)
 	return evaluated.Result.Value
 }
 
+func (c *personsChrome) clickAt(session string, point any) {
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		c.send(session, "Input.dispatchMouseEvent", args{"type": kind, "x": point.(args)["x"], "y": point.(args)["y"], "button": "left", "clickCount": 1}, &struct{}{})
+	}
+}
+
+func (c *personsChrome) screenshot(session string) []byte {
+	var shot struct{ Data []byte }
+	c.send(session, "Page.captureScreenshot", args{}, &shot)
+	return shot.Data
+}
+
 // eventually polls for a state of the system that sends no signal.
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t *testing.T, what string, holds func() bool, explain ...func() string) {
 	t.Helper()
 	poll, deadline := time.Tick(20*time.Millisecond), time.After(20*time.Second)
 	for !holds() {
 		select {
 		case <-poll:
 		case <-deadline:
+			for _, more := range explain {
+				what += "\n" + more()
+			}
 			t.Fatalf("it never came true that %s", what)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-// run runs a command that must end with a status, and returns all that it printed.
+// run runs a command that must end with a status (or given -1, any), and returns all that it printed.
 func (s setup) run(t *testing.T, status int, words ...string) result {
 	t.Helper()
 	command, _, _ := s.command(t, words...)
@@ -21,7 +21,7 @@ func (s setup) run(t *testing.T, status int, words ...string) result {
 	if _, hasStatus := errors.AsType[*exec.ExitError](err); err != nil && !hasStatus {
 		t.Fatal(err)
 	}
-	if got := command.ProcessState.ExitCode(); got != status {
+	if got := command.ProcessState.ExitCode(); got != status && status >= 0 {
 		t.Fatalf("%v ended with %d, not %d:\n%s", words, got, status, output)
 	}
 	return result{t: t, call: strings.Join(words, " "), text: string(output)}

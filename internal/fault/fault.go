@@ -14,6 +14,7 @@ const (
 	Denied           Code = "denied"
 	Sensitive        Code = "sensitive"
 	NeedsApproval    Code = "needs_approval"
+	Pending          Code = "pending"
 	Stale            Code = "stale"
 	NotFound         Code = "not_found"
 	Ambiguous        Code = "ambiguous"

@@ -37,6 +37,24 @@ func (p *Pattern) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Text returns the pattern as it is written.
+func (p Pattern) Text() string {
+	site := p.Origin
+	if p.Subdomains {
+		site.Host = "*." + site.Host
+	}
+	if !p.AnyPort {
+		return site.String()
+	}
+	site.Port = defaultPorts[site.Scheme]
+	return site.String() + ":*"
+}
+
+// MarshalText returns Text.
+func (p Pattern) MarshalText() ([]byte, error) {
+	return []byte(p.Text()), nil
+}
+
 // Matches reports whether the pattern covers an origin. "*.shop.example" leaves out shop.example itself.
 func (p Pattern) Matches(o Origin) bool {
 	hostMatches := o.Host == p.Host

@@ -3,6 +3,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,8 @@ type Workspace struct {
 	Root string
 	// Home is tabwarden's data directory.
 	Home string
+	// Dir is the working directory, if that isn't this process's.
+	Dir string
 }
 
 // Upload returns the real path of a file that may be uploaded.
@@ -29,7 +32,7 @@ func (w Workspace) Upload(path string) (string, error) {
 	if w.Root == "" {
 		where, remedy = "the working directory", "Copy it there, or choose a folder with --workspace DIR."
 	}
-	given, err := filepath.Abs(w.Root)
+	given, err := filepath.Abs(cmp.Or(w.Root, w.Dir))
 	if err != nil {
 		return "", err
 	}

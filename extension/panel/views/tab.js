@@ -15,7 +15,11 @@ function lendForm() {
   let replacements = 0;
   const result = outcome();
   const select = h("select");
-  select.addEventListener("change", render);
+  let picked = "";
+  select.addEventListener("change", () => {
+    picked = select.value;
+    render();
+  });
   const drawOptions = keyedOptions(select);
   const picker = field("Agent", select);
   const send = button("Lend this tab", () => result.run(() => lend(select.value, tab)), "primary");
@@ -32,6 +36,7 @@ function lendForm() {
       tab = model.front;
       const chosen = select.value;
       drawOptions(callers.map(({ id }, index) => ({ value: id, name: distinctLabel(callers, index) })));
+      if (select.value !== picked) select.selectedIndex = 0;
       show(picker, callers.length);
       send.disabled = !callers.length || !isLendable(tab) || !state.chrome.connected;
       // Once the tab is lent, lending it to another is no longer the thing to do.

@@ -1,0 +1,138 @@
+package guards
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/config"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome for a
+// change that was refused, or that was made in a hurry: the next Apply, or Finish, then returns that of both.
+func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (outcome *cdp.Outcome, err error) {
+	err = h.perform(ctx, change, func() error {
+		outcome, err = h.act(ctx, change, act)
+		return err
+	})
+	return outcome, err
+}
+
+// perform has a change approved, makes it, and logs it.
+func (h *Handle) perform(ctx context.Context, change Change, run func() error) error {
+	v, d := h.visit, h.visit.guard.desk
+	draft, err := h.approve(ctx, change)
+	if err = cmp.Or(err, v.mayGoOn(ctx)); err != nil {
+		return err
+	}
+	if draft == nil {
+		return run()
+	}
+	d.permitLeaving(h.entry.id, v.approved != nil || draft.access.Approve == config.ApproveNever)
+	if err = run(); !h.isInHurry {
+		d.permitLeaving(h.entry.id, false)
+	}
+	step, event := draft.step, "done"
+	if (change.firstPin().Sensitive != "" && change.Secret == "") || change.Verb == Answer {
+		step.Text = ""
+	}
+	detail := shorten(v.Redactor().Message(step.String()), longestDetail)
+	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		event = "ended in " + string(failure.Code)
+	} else if err != nil {
+		event = "interrupted"
+	}
+	d.update(func() { d.record("action", event, v.Caller, draft.access.Origin, detail) })
+	return err
+}
+
+func (d *desk) permitLeaving(tabID string, mayLeave bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if l := d.leaseOn(tabID); l != nil {
+		l.mayLeave = mayLeave
+	}
+}
+
+func (h *Handle) act(ctx context.Context, change Change, act func(*cdp.Action) error) (*cdp.Outcome, error) {
+	if change.Verb == Type && change.Secret == "" {
+		h.visit.noteTyped(change.Text, change.Pins[0].Sensitive != "")
+	}
+	if change.Verb == Navigate {
+		h.learnValuesBeforeLeaving(ctx)
+	}
+	if err := cmp.Or(h.visit.mayGoOn(ctx), h.tab.Ended()); err != nil {
+		return nil, err
+	}
+	action := h.tab.Begin(!slices.Contains([]Verb{Navigate, Watch, Emulate, Trace}, change.Verb))
+	for _, pin := range change.Pins {
+		if pin.Downloads && change.Verb == Click {
+			action.ExpectDownload()
+		}
+	}
+	if change.InHurry {
+		action.Hurry()
+	}
+	err := act(action)
+	if err == nil {
+		err = action.Settle(ctx)
+	}
+	if h.isInHurry = err == nil && change.InHurry; h.isInHurry && action.IsUneventful() {
+		return nil, nil
+	}
+	if h.isInHurry {
+		return h.Finish(ctx)
+	}
+	return h.end(ctx, action, err)
+}
+
+// Finish does the settling that a change in a hurry left out, if one did.
+func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
+	if !h.isInHurry {
+		return nil, nil
+	}
+	h.isInHurry = false
+	defer h.visit.guard.desk.permitLeaving(h.entry.id, false)
+	action := h.tab.Begin(true)
+	return h.end(ctx, action, action.Settle(ctx))
+}
+
+func (h *Handle) end(ctx context.Context, action *cdp.Action, err error) (*cdp.Outcome, error) {
+	outcome := action.End()
+	err = cmp.Or(outcome.Refusal, err)
+	l := h.visit.guard.desk.leaseOf(h.visit.Caller, h.entry.id)
+	if l.state != "" {
+		h.offerPopups(ctx, l, outcome.Popups)
+	}
+	wasCutShort := context.Cause(h.visit.Going) != nil || (l.state != "" && !l.isLive())
+	if failure, ok := errors.AsType[*fault.Error](err); ok && wasCutShort && (outcome.SentInput || outcome.Navigated) {
+		err = fault.New(failure.Code, "%s The action had begun by then, so don't repeat it unseen.", failure.Message)
+	}
+	return &outcome, err
+}
+
+// Close closes the tab. If it was the current one, the caller's latest other tab takes its place.
+func (h *Handle) Close(ctx context.Context) error {
+	if err := h.perform(ctx, Change{Verb: CloseTab}, func() error { return h.tab.Close(ctx) }); err != nil {
+		return err
+	}
+	v := h.visit
+	v.guard.desk.tabClosed(h.entry.id)
+	if v.forget(h.entry); v.named("") != nil {
+		return nil
+	}
+	for _, entry := range v.entries() {
+		if entry.isOwn && entry.tab.Load().Ended() == nil {
+			v.makeCurrent(entry)
+		}
+	}
+	return nil
+}
+
+// Raise brings the tab to the front.
+func (h *Handle) Raise(ctx context.Context) error {
+	return h.perform(ctx, Change{Verb: RaiseTab}, func() error { return h.tab.Raise(ctx) })
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/config"
+)
+
+func auditCommand() *cobra.Command {
+	var asJSON bool
+	var since time.Duration
+	command := &cobra.Command{
+		Use:   "audit",
+		Short: "Print the log of grants, decisions and actions in your browser",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			home, err := config.Home()
+			if err != nil {
+				return err
+			}
+			out := bufio.NewWriter(os.Stdout)
+			err = guards.ReadAudit(home, func(entry guards.Entry) {
+				switch when := time.UnixMilli(entry.Time); {
+				case since > 0 && time.Since(when) > since:
+				case asJSON:
+					_ = json.NewEncoder(out).Encode(entry)
+				default:
+					about := strings.Join(strings.Fields(entry.Caller+" "+entry.Origin+" "+entry.Detail), " ")
+					_, _ = fmt.Fprintf(out, "%s  %-8s  %-12s  %s\n", when.Format(time.DateTime), entry.Kind, entry.Event, printable(about))
+				}
+			})
+			return errors.Join(err, out.Flush())
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
+	command.Flags().DurationVar(&since, "since", 0, "print only the last `TIME`, such as 2h")
+	return command
+}
+
+// printable keeps a page's words from steering the terminal.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}
