@@ -129,7 +129,7 @@ func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
 			return
 		}
 		if tab.ended != nil {
-			post(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: attached.SessionID})
+			post(b.root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
 			return
 		}
 		tab.session = tab.newSession(attached.SessionID)

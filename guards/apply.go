@@ -14,25 +14,31 @@ import (
 // Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome for a
 // change that was refused, or that was made in a hurry: the next Apply, or Finish, then returns that of both.
 func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (outcome *cdp.Outcome, err error) {
-	err = h.perform(ctx, change, func() error {
+	err = h.perform(ctx, change, func() (bool, error) {
 		outcome, err = h.act(ctx, change, act)
-		return err
+		return hasBegun(outcome), err
 	})
 	return outcome, err
 }
 
-// perform has a change approved, makes it, and logs it.
-func (h *Handle) perform(ctx context.Context, change Change, run func() error) error {
+func hasBegun(outcome *cdp.Outcome) bool {
+	return outcome != nil && (outcome.SentInput || outcome.Navigated)
+}
+
+// perform has a change approved, makes it, and logs it. run also says whether the page got any of it.
+func (h *Handle) perform(ctx context.Context, change Change, run func() (bool, error)) error {
 	v, d := h.visit, h.visit.guard.desk
 	draft, err := h.approve(ctx, change)
 	if err = cmp.Or(err, v.mayGoOn(ctx)); err != nil {
 		return err
 	}
 	if draft == nil {
-		return run()
+		_, err := run()
+		return err
 	}
 	d.permitLeaving(h.entry.id, v.approved != nil || draft.access.Approve == config.ApproveNever)
-	if err = run(); !h.isInHurry {
+	reachedPage, err := run()
+	if !h.isInHurry {
 		d.permitLeaving(h.entry.id, false)
 	}
 	step, event := draft.step, "done"
@@ -40,10 +46,13 @@ func (h *Handle) perform(ctx context.Context, change Change, run func() error) e
 		step.Text = ""
 	}
 	detail := shorten(v.Redactor().Message(step.String()), longestDetail)
-	if failure, ok := errors.AsType[*fault.Error](err); ok {
-		event = "ended in " + string(failure.Code)
-	} else if err != nil {
-		event = "interrupted"
+	if err != nil {
+		if event = "failed"; reachedPage {
+			event = "begun"
+		}
+		if failure, ok := errors.AsType[*fault.Error](err); ok {
+			detail += " (" + string(failure.Code) + ")"
+		}
 	}
 	d.update(func() { d.record("action", event, v.Caller, draft.access.Origin, detail) })
 	return err
@@ -108,7 +117,7 @@ func (h *Handle) end(ctx context.Context, action *cdp.Action, err error) (*cdp.O
 		h.offerPopups(ctx, l, outcome.Popups)
 	}
 	wasCutShort := context.Cause(h.visit.Going) != nil || (l.state != "" && !l.isLive())
-	if failure, ok := errors.AsType[*fault.Error](err); ok && wasCutShort && (outcome.SentInput || outcome.Navigated) {
+	if failure, ok := errors.AsType[*fault.Error](err); ok && wasCutShort && hasBegun(&outcome) {
 		err = fault.New(failure.Code, "%s The action had begun by then, so don't repeat it unseen.", failure.Message)
 	}
 	return &outcome, err
@@ -116,7 +125,7 @@ func (h *Handle) end(ctx context.Context, action *cdp.Action, err error) (*cdp.O
 
 // Close closes the tab. If it was the current one, the caller's latest other tab takes its place.
 func (h *Handle) Close(ctx context.Context) error {
-	if err := h.perform(ctx, Change{Verb: CloseTab}, func() error { return h.tab.Close(ctx) }); err != nil {
+	if err := h.perform(ctx, Change{Verb: CloseTab}, func() (bool, error) { return false, h.tab.Close(ctx) }); err != nil {
 		return err
 	}
 	v := h.visit
@@ -134,5 +143,5 @@ func (h *Handle) Close(ctx context.Context) error {
 
 // Raise brings the tab to the front.
 func (h *Handle) Raise(ctx context.Context) error {
-	return h.perform(ctx, Change{Verb: RaiseTab}, func() error { return h.tab.Raise(ctx) })
+	return h.perform(ctx, Change{Verb: RaiseTab}, func() (bool, error) { return false, h.tab.Raise(ctx) })
 }

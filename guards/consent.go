@@ -157,10 +157,10 @@ func (d *desk) callerNamed(id string) *Caller {
 func (p *Consent) withLease(id string, change func(*lease)) (err error) {
 	d := p.guard.desk
 	d.update(func() {
-		if i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.id == id && l.state == active }); i >= 0 {
+		if i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.id == id && l.state != onTrial }); i >= 0 {
 			change(d.leases[i])
 		} else {
-			err = fault.New(fault.NotFound, "that lease is no longer active.")
+			err = errLeaseGone
 		}
 	})
 	return err
@@ -169,8 +169,11 @@ func (p *Consent) withLease(id string, change func(*lease)) (err error) {
 // Extend starts a lease's time again.
 func (p *Consent) Extend(leaseID string) error {
 	return p.withLease(leaseID, func(l *lease) {
-		p.guard.startClock(l)
-		p.guard.desk.record("grant", "extended", l.caller, l.site, "for "+p.guard.leaseLength().String())
+		// One that has expired comes back only by a click that carries its URL.
+		if l.state != expired {
+			p.guard.startClock(l)
+			p.guard.desk.record("grant", "extended", l.caller, l.site, p.guard.leaseTerm())
+		}
 	})
 }
 
@@ -186,15 +189,7 @@ func (p *Consent) SetApproval(leaseID, approve string) error {
 	if !slices.Contains([]string{config.ApproveEvery, config.ApproveConsequential, config.ApproveNever}, approve) {
 		return fault.New(fault.BadInput, "approve must be every, consequential or never.")
 	}
-	d := p.guard.desk
-	err := error(errLeaseGone)
-	d.update(func() {
-		if i := slices.IndexFunc(d.leases, func(l *lease) bool { return l.id == leaseID }); i >= 0 {
-			d.setApproval(d.leases[i].caller, d.leases[i].site, approve)
-			err = nil
-		}
-	})
-	return err
+	return p.withLease(leaseID, func(l *lease) { p.guard.desk.setApproval(l.caller, l.site, approve) })
 }
 
 func (d *desk) setApproval(c *Caller, site origin.Origin, approve string) {

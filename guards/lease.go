@@ -3,6 +3,7 @@ package guards
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -147,7 +148,7 @@ func (g *Guard) lend(l *lease, examine func() error) error {
 		l.state = active
 		g.startClock(l)
 		d.showBanner(l)
-		d.record("grant", event, l.caller, l.site, "for "+g.leaseLength().String())
+		d.record("grant", event, l.caller, l.site, g.leaseTerm())
 	})
 	if err == nil {
 		go l.watchFields(l.entry.tab.Load())
@@ -169,6 +170,10 @@ func (g *Guard) leaseLength() time.Duration {
 	return config.Span(g.config.Panel.LeaseMinutes, time.Minute)
 }
 
+func (g *Guard) leaseTerm() string {
+	return fmt.Sprintf("for %g minutes", g.config.Panel.LeaseMinutes)
+}
+
 // startClock gives a lease its whole time.
 func (g *Guard) startClock(l *lease) {
 	d := g.desk
@@ -180,7 +185,7 @@ func (g *Guard) startClock(l *lease) {
 	step := func() time.Duration { return min(time.Until(l.ends), time.Second) }
 	l.expiry = time.AfterFunc(step(), func() {
 		d.mu.Lock()
-		isOver := l.state != active || step() <= 0
+		isOver := l.state == "" || step() <= 0
 		if !isOver {
 			l.expiry.Reset(step())
 		}
@@ -191,12 +196,12 @@ func (g *Guard) startClock(l *lease) {
 	})
 }
 
-// suspend pauses an active lease or lets it expire. It stays on the desk, to be resumed.
+// suspend pauses a lease or lets it expire. It stays on the desk, to be resumed.
 func (d *desk) suspend(l *lease, state, reason string, lapse error) {
 	if l.state == onTrial {
 		l.lapse = lapse
 	}
-	if l.state != active {
+	if l.state != active && (l.state != paused || state != expired) {
 		return
 	}
 	l.state, l.reason, l.lapse = state, reason, lapse

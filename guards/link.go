@@ -142,8 +142,10 @@ func (g *Guard) open(endpoint string) (*cdp.Browser, error) {
 	if policy.HasPanel && endpoint == "" {
 		options.Profile = filepath.Join(g.config.Home, "profile")
 	}
-	if g.mayPrompt() {
-		g.desk.setChrome(Chrome{Problem: "Connecting. If the browser asks whether to allow remote debugging, click Allow."}, false)
+	if wanted.Attach == config.AttachAuto {
+		const connecting = "connecting. If the browser asks whether to allow remote debugging, click Allow."
+		g.desk.setChrome(Chrome{Problem: connecting}, false)
+		g.log.Info().Msg(connecting)
 	}
 	browser, err := cdp.Connect(g.link.life, options)
 	if err != nil {

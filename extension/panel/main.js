@@ -42,7 +42,7 @@ setRenderer(() =>
     connection.update();
     views.update(state);
     const active = new Set([...(state?.leases ?? []), ...(state?.cards ?? [])].map(({ caller }) => caller));
-    show(stopAll, active.size > 1);
+    show(stopAll, active.size > 0);
     stopping.update(`${active.size}`);
   }),
 );

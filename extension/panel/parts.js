@@ -58,7 +58,8 @@ export function callerLine() {
  */
 export function callerLabel(id) {
   const caller = callerOf(id);
-  return `${oneLine(caller?.credential)}: “${oneLine(caller?.name)}”`;
+  const [credential, name] = [oneLine(caller?.credential), oneLine(caller?.name)];
+  return name === credential ? credential : `${credential}: “${name}”`;
 }
 
 /** A tab's title, which may be cut short, and its origin, which never is. */

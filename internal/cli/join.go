@@ -136,8 +136,11 @@ func startServer(slot api.Slot, settings *config.Config, flags []string) (*api.R
 	if err := server.Start(); err != nil {
 		return nil, err
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- server.Wait() }()
+	exited := make(chan struct{}, 1)
+	go func() {
+		_ = server.Wait()
+		exited <- struct{}{}
+	}()
 	for poll, overdue := time.Tick(pollInterval), time.After(startLimit); ; {
 		select {
 		case <-poll:

@@ -44,7 +44,7 @@ type Browser struct {
 	KeepMinutes float64 `toml:"keep_minutes"`
 }
 
-// AttachAuto, as browser.attach, means the person's everyday browser.
+// AttachAuto is the browser.attach that means the person's everyday browser.
 const AttachAuto = "auto"
 
 // Panel says how long leases last, and how long a call waits for a card.

@@ -97,6 +97,9 @@ func (s setup) newHome(t *testing.T) string {
 	if s.chromeFlags != nil {
 		chromeFlags = s.chromeFlags
 	}
+	if !strings.Contains(s.config, "[server]") {
+		s.config += "\n[server]\nport = 0"
+	}
 	quoted, _ := json.Marshal(chromeFlags)
 	must(t, os.WriteFile(filepath.Join(home, "config.toml"), []byte(s.config+"\n[browser]\nargs = "+string(quoted)+"\n"), 0o600))
 	t.Cleanup(func() {
@@ -114,7 +117,7 @@ func (s setup) command(t *testing.T, words ...string) (command *exec.Cmd, home, 
 	}
 	command = exec.Command(binary, append(words, s.flags...)...)
 	command.Dir = s.dir
-	command.Env = append(os.Environ(), "TABWARDEN_HOME="+home, "TMPDIR="+temp, "TABWARDEN_LOG_LEVEL=verbose", "TABWARDEN_SERVER_PORT=0", "GORACE=atexit_sleep_ms=0")
+	command.Env = append(os.Environ(), "TABWARDEN_HOME="+home, "TMPDIR="+temp, "TABWARDEN_LOG_LEVEL=verbose", "GORACE=atexit_sleep_ms=0")
 	command.Env = append(command.Env, s.env...)
 	return command, home, temp
 }

@@ -115,7 +115,7 @@ func TestCallersOverHTTPAndFromTheShell(t *testing.T) {
 	p.lend("Basket", "one")
 	p.approves(one, "click", args{"target": "checkbox"}, "one", "editor").has("checked")
 	two.fails("denied", "get_text", args{})
-	must(t, one.client.Close())
+	p.request(200, "DELETE /mcp", "", "Authorization: Bearer "+token, "Mcp-Session-Id: "+one.client.GetSessionId())
 	p.seesNo(anyLease)
 
 	// Stateless requests and the JSON API are one caller: the credential.

@@ -13,14 +13,14 @@ func TestCardLatency(t *testing.T) {
 	p := newPerson(t, "")
 	a := p.agent("helper")
 	p.inPanel(`new MutationObserver(() => { if (document.querySelector(%s)) window.shownAt ??= Date.now() }).observe(document.body, {childList: true, subtree: true})`, anyCard)
-	for _, page := range [][3]string{
-		{"getpass", "getpass — Portable password input — Python 3.11.2 documentation", `link "modules" #1`},
-		{"stdtypes", "Built-in Types — Python 3.11.2 documentation", `link "modules" #1`},
+	for _, page := range [][2]string{
+		{"getpass", "getpass — Portable password input — Python 3.11.2 documentation"},
+		{"stdtypes", "Built-in Types — Python 3.11.2 documentation"},
 	} {
 		p.chrome.openTab(p.shop()+"/python/library/"+page[0]+".html", page[1])
 		p.lend(page[1], "helper")
-		a.do("accessibility_tree", args{})
-		for name, target := range map[string]string{"ref": a.ref(`link "modules"`), "role and name": page[2]} {
+		ref := anyRef.FindString(a.do("find_elements", args{"query": `link "Report a Bug"`}).text)
+		for name, target := range map[string]string{"ref": ref, "role and name": `link "Report a Bug" #1`} {
 			var times []int64
 			for range 11 {
 				p.inPanel("window.shownAt = undefined")

@@ -2,14 +2,15 @@ package e2e
 
 import (
 	"bufio"
-	"fmt"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
@@ -37,10 +38,10 @@ func TestCallKeepsAThrowawayBrowserUntilItIsIdle(t *testing.T) {
 	}
 }
 
-// startDisplay starts an X server, and returns the variable that names it.
-func startDisplay(t *testing.T) string {
+// startDisplay starts an X server that keeps its screen in a folder, and returns the variable that names it.
+func startDisplay(t *testing.T, folder string) string {
 	t.Helper()
-	command := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp")
+	command := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-fbdir", folder)
 	output, err := command.StdoutPipe()
 	must(t, err)
 	if err := command.Start(); err != nil {
@@ -61,7 +62,7 @@ func TestServeOpensAVisibleBrowserOnALastingProfile(t *testing.T) {
 	wrapper := filepath.Join(t.TempDir(), "chrome")
 	must(t, exec.Command("sh", "-c", `printf '#!/bin/sh\nexec %s --remote-debugging-port=0 --password-store=basic "$@"\n' "$1" >"$0" && chmod +x "$0"`, wrapper, chromium).Run())
 	p := &person{site: newSite(t)}
-	own := setup{env: []string{startDisplay(t), "TABWARDEN_BROWSER_PATH=" + wrapper}}
+	own := setup{env: []string{startDisplay(t, t.TempDir()), "TABWARDEN_BROWSER_PATH=" + wrapper}}
 	own.home = own.newHome(t)
 	portFile := filepath.Join(own.home, "profile", "DevToolsActivePort")
 	sitDown := func() {
@@ -91,9 +92,7 @@ func TestServeOpensAVisibleBrowserOnALastingProfile(t *testing.T) {
 	(<-call).succeeded().has("Visit 2")
 
 	p.stop()
-	if left := (&agent{t: t, temp: own.home}).browserProcesses(); len(left) > 0 {
-		eventually(t, "the browser has gone with the server", func() bool { return len((&agent{t: t, temp: own.home}).browserProcesses()) == 0 })
-	}
+	eventually(t, "the browser has gone with the server", func() bool { return len((&agent{t: t, temp: own.home}).browserProcesses()) == 0 })
 	p.server = serve(t, own)
 	sitDown()
 	a.fails("denied", "get_text", args{})
@@ -131,33 +130,43 @@ func (c *everydayChrome) kill() {
 	_ = c.process.Wait()
 }
 
-func (c *everydayChrome) xdotool(words ...string) []string {
-	command := exec.Command("xdotool", words...)
-	command.Env = append(os.Environ(), c.env...)
-	output, _ := command.Output()
-	return strings.Fields(string(output))
+// promptCorner returns the bottom right corner of Chrome's prompt: a white box on a dimmed window.
+func (c *everydayChrome) promptCorner() (x, y int, isShown bool) {
+	screen, err := os.ReadFile(filepath.Join(filepath.Dir(c.profile), "Xvfb_screen0"))
+	must(c.t, err)
+	green := func(x, y int) byte { return screen[len(screen)-4*1280*(900-y)+4*x+1] }
+	if dimmed := green(20, 700); dimmed < 60 || dimmed > 140 || green(640, 90) != 255 {
+		return 0, 0, false
+	}
+	for x = 640; x < 1279 && green(x+1, 90) == 255; {
+		x++
+	}
+	for y = 90; y < 899 && green(x-4, y+1) == 255; {
+		y++
+	}
+	return x, y, true
 }
 
-func (c *everydayChrome) prompts() []string {
-	return c.xdotool("search", "--onlyvisible", "--name", "Allow remote debugging")
+func (c *everydayChrome) isPrompting() bool {
+	_, _, isShown := c.promptCorner()
+	return isShown
 }
 
-// answer presses the button that lies so far from the prompt's bottom right corner.
+// answer presses the button that lies so far from the prompt's right edge.
 func (c *everydayChrome) answer(fromRight int) {
 	c.t.Helper()
-	eventually(c.t, "Chrome asks", func() bool { return len(c.prompts()) > 0 })
-	// Chrome ignores the first moments' clicks.
+	eventually(c.t, "Chrome asks", c.isPrompting)
+	// Chrome ignores clicks that come within half a second of the prompt, or of each other.
+	pace := time.Tick(700 * time.Millisecond)
 	eventually(c.t, "the prompt is answered", func() bool {
-		prompts := c.prompts()
-		if len(prompts) > 1 {
-			c.t.Fatalf("%d prompts have piled up", len(prompts))
+		<-pace
+		x, y, isShown := c.promptCorner()
+		if isShown {
+			click := exec.Command("xdotool", "mousemove", strconv.Itoa(x-fromRight), strconv.Itoa(y-38), "click", "1")
+			click.Env = append(os.Environ(), c.env...)
+			must(c.t, click.Run())
 		}
-		for _, window := range prompts {
-			var width, height int
-			_, _ = fmt.Sscanf(strings.Join(c.xdotool("getwindowgeometry", window)[6:], " "), "Geometry: %dx%d", &width, &height)
-			c.xdotool("mousemove", "--window", window, fmt.Sprint(width-fromRight), fmt.Sprint(height-45), "click", "1", "sleep", "0.6")
-		}
-		return len(prompts) == 0
+		return !isShown
 	})
 }
 
@@ -165,7 +174,7 @@ func TestAttachingToAnEverydayChrome(t *testing.T) {
 	t.Parallel()
 	const allow, cancel = 60, 150
 	home, s := shortTemp(t), newSite(t)
-	chrome := &everydayChrome{t: t, env: []string{startDisplay(t), "HOME=" + home, "XDG_CONFIG_HOME=" + home, "TMPDIR=" + home}, profile: filepath.Join(home, "chromium")}
+	chrome := &everydayChrome{t: t, env: []string{startDisplay(t, home), "HOME=" + home, "XDG_CONFIG_HOME=" + home, "TMPDIR=" + home}, profile: filepath.Join(home, "chromium")}
 	everyday := setup{config: grant(s.URL, ""), env: chrome.env, flags: []string{"--attach", "auto"}}
 	everyday.home = everyday.newHome(t)
 	page := s.page("/", "<p>Hello</p>")
@@ -183,13 +192,17 @@ func TestAttachingToAnEverydayChrome(t *testing.T) {
 	everyday.run(t, 0, "call", "navigate", "url="+page).has("Hello")
 	eventually(t, "the panel has paired itself", func() bool { return everyday.run(t, -1, "doctor").holds("ok    panel") })
 
+	if log, _ := os.ReadFile(filepath.Join(everyday.home, "serve.log")); strings.Count(string(log), "connecting.") != 1 {
+		t.Errorf("Chrome should have been asked once:\n%s", log)
+	}
+
 	chrome.kill()
 	chrome.start()
 	chrome.answer(cancel)
 	for range 3 {
 		a.fails("browser_gone", "navigate", args{"url": page}).has("cancelled")
 	}
-	if len(chrome.prompts()) > 0 {
+	if chrome.isPrompting() {
 		t.Error("Chrome was asked again straight after Cancel")
 	}
 	chrome.kill()

@@ -65,6 +65,22 @@ function distinctLabel(callers, index) {
   return twins ? `${labels[index]} (${twins + 1})` : labels[index];
 }
 
+/** Chrome shows the badge only on a button that is pinned, which an extension can't do for itself. */
+function pinHint() {
+  const hint = h(
+    "p",
+    { class: "hint", hidden: "" },
+    "Pin tabwarden to the toolbar, to see its badge while this panel is closed.",
+  );
+  const update = (/** @type {{ isOnToolbar?: boolean }} */ { isOnToolbar }) => {
+    show(hint, !isOnToolbar);
+    render();
+  };
+  chrome.action.getUserSettings().then(update);
+  chrome.action.onUserSettingsChanged.addListener(update);
+  return hint;
+}
+
 /** @returns {import("../navigation.js").View} */
 export function tabView() {
   const front = tabLine();
@@ -83,6 +99,7 @@ export function tabView() {
       { class: "stack loose" },
       h("div", { class: "stack" }, h("div", {}, h("h2", { class: "label" }, "This tab"), front.element), here, form.element),
       h("div", { class: "stack" }, othersHeading, elsewhere),
+      pinHint(),
     ),
     update(state) {
       const own = state.leases.filter((lease) => model.front && tabAt(lease.tab) === model.front);
