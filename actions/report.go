@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
@@ -121,22 +122,19 @@ func (c *call) events(ctx context.Context, tab *touchedTab) (lines []string) {
 			lines = append(lines, "download: "+download.Path)
 		}
 	}
-	lines = append(lines, c.remarks(ctx, tab, "error:", all.Errors)...)
-	lines = append(lines, c.remarks(ctx, tab, "failed:", all.Failures)...)
-	lines = append(lines, c.remarks(ctx, tab, "shown briefly:", all.Fleeting)...)
-	return append(lines, c.remarks(ctx, tab, "still under way:", all.UnderWay)...)
+	if tab.Dialog() != nil && len(all.Errors) > 0 {
+		// The page can't be asked which of its stored values they repeat.
+		lines, all.Errors = append(lines, "error: (in the console, once the dialog is answered)"), nil
+	}
+	hider := sync.OnceValue(func() func(string) string { return tab.Hider(ctx) })
+	hide := func(text string) string { return hider()(text) }
+	return slices.Concat(lines, c.remarks(ctx, tab, "error:", all.Errors, hide), c.remarks(ctx, tab, "failed:", all.Failures, hide),
+		c.remarks(ctx, tab, "shown briefly:", all.Fleeting, hide), c.remarks(ctx, tab, "still under way:", all.UnderWay, hide))
 }
 
 // remarks returns a line for each remark from a document that may be read, with repeats folded.
-func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remarks []cdp.Remark) (lines []string) {
-	if len(remarks) == 0 {
-		return nil
-	}
-	if tab.Dialog() != nil && label == "error:" {
-		// The page can't be asked which of its stored values they repeat.
-		return []string{"error: (in the console, once the dialog is answered)"}
-	}
-	counts, hide := map[string]int{}, tab.Hider(ctx)
+func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remarks []cdp.Remark, hide func(string) string) (lines []string) {
+	counts := map[string]int{}
 	for _, remark := range remarks {
 		if !tab.MayHear(ctx, remark) {
 			continue

@@ -125,10 +125,13 @@ func (b *Browser) greet(ctx context.Context) error {
 	}
 	b.Product, b.userAgent, b.isMac = version.Product, version.UserAgent, strings.Contains(version.UserAgent, "Macintosh")
 	b.routeDownloads()
+	kinds := target.Filter{{Type: "page"}}
 	if b.IsThrowaway() {
 		b.watchPopups(1)
+		// In a person's browser one of these also serves tabs that aren't ours.
+		kinds = target.Filter{{Type: "page"}, {Type: "shared_worker"}}
 	}
-	_, err = call(ctx, b.root, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: target.Filter{{Type: "page"}}})
+	_, err = call(ctx, b.root, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: kinds})
 	return err
 }
 

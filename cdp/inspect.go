@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
@@ -102,6 +104,23 @@ func (d *Document) Counters(ctx context.Context) (Counters, error) {
 // Worker is a running worker.
 type Worker struct {
 	Kind, URL string
+}
+
+// observeSharedWorker makes a shared worker one of the workers of each tab that has a document of its origin.
+func (b *Browser) observeSharedWorker(info *target.Info) {
+	for _, tab := range b.tabs {
+		isOfOrigin := slices.ContainsFunc(slices.Collect(maps.Values(tab.documents)), func(d *Document) bool { return sameOrigin(d.url, info.URL) })
+		if !b.options.Observes || !isOfOrigin || (tab.context != "" && tab.context != info.BrowserContextID) {
+			continue
+		}
+		postThen(b.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: info.TargetID, Flatten: new(true)}, func(attached target.AttachToTargetResult, err error) {
+			if err == nil && tab.ended == nil {
+				worker := tab.newSession(attached.SessionID)
+				worker.isWorker, worker.workerURL, worker.workerKind = true, info.URL, info.Type
+				worker.prepare(false)
+			}
+		})
+	}
 }
 
 // Workers returns the tab's own workers, and the shared and service workers of a document's origin.

@@ -2,7 +2,9 @@ package cdp
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -146,14 +148,9 @@ func withoutAnchor(url string) string {
 	return url
 }
 
-// Sources returns where each of the tab's documents came from.
-func (t *Tab) Sources() []Source {
-	return locked(t.browser, func() (sources []Source) {
-		for _, document := range t.documents {
-			sources = append(sources, document.source())
-		}
-		return sources
-	})
+// Documents returns the tab's document and those of all its frames.
+func (t *Tab) Documents() []*Document {
+	return locked(t.browser, func() []*Document { return slices.Collect(maps.Values(t.documents)) })
 }
 
 func (t *Tab) stopLoading() {

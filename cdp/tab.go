@@ -80,7 +80,11 @@ type Tab struct {
 
 func handleTargets(table handlers) {
 	on(table, target.TargetCreated, func(s *session, event *target.EventTargetCreated) {
-		s.browser.noteNewPage(event.TargetInfo)
+		if event.TargetInfo.Type == "page" {
+			s.browser.noteNewPage(event.TargetInfo)
+		} else {
+			s.browser.observeSharedWorker(event.TargetInfo)
+		}
 	})
 	on(table, target.TargetDestroyed, func(s *session, event *target.EventTargetDestroyed) {
 		s.browser.options.TabClosed(string(event.TargetID))

@@ -1,7 +1,10 @@
 package diagnostics
 
 import (
+	"context"
 	"maps"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +17,8 @@ const (
 	longestCredential  = 8192
 	// mostCredentials is how many of the latest are always remembered.
 	mostCredentials = 500
+	// largestAnswer and mostAnswers bound the bodies that one look searches for tokens.
+	largestAnswer, mostAnswers = 64 << 10, 200
 )
 
 // noteCredential remembers a value of a credential header, a cookie or a storage key, to be hidden wherever else it shows.
@@ -50,6 +55,58 @@ func (r *Recorder) NoteCredentials(values []string) {
 	for _, value := range values {
 		r.noteCredential(value)
 	}
+}
+
+// NoteCookies remembers the values of a document's cookies.
+func (r *Recorder) NoteCookies(ctx context.Context, document *cdp.Document) error {
+	cookies, err := document.Cookies(ctx)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, cookie := range cookies {
+		r.noteCredential(cookie.Value)
+	}
+	return err
+}
+
+var namedText = regexp.MustCompile(`"([\w-]+)"\s*:\s*"([^"\\\s]{8,})"|(?:^|[?&])([\w-]+)=([^&#\s]{8,})`)
+
+// noteNamedCredentials remembers the values that JSON, a form or a URL holds under credential-like names.
+func (r *Recorder) noteNamedCredentials(text string) {
+	if !strings.ContainsAny(text, `="`) {
+		return
+	}
+	for _, found := range namedText.FindAllStringSubmatch(text[:min(len(text), largestAnswer)], -1) {
+		name, value := found[1]+found[3], found[2]
+		if found[4] != "" {
+			value, _ = url.QueryUnescape(found[4])
+		}
+		// Beside a token stand its kind, its expiry and the address that gives it, and those are no secret.
+		isWord := len(value) < 16 && !strings.ContainsAny(value, "0123456789")
+		if IsCredentialName(name) && !isWord && !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "http") && !aboutCredential.MatchString(name) {
+			r.noteCredential(value)
+		}
+	}
+}
+
+var aboutCredential = regexp.MustCompile(`(?i)(type|method|name|count|expir[a-z]*|[_-]at|time)$`)
+
+// NoteNamedCredentials is noteNamedCredentials for the body of an answer.
+func (r *Recorder) NoteNamedCredentials(body string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.noteNamedCredentials(body)
+}
+
+// TakeUnreadAnswers returns, once each, the current page's latest requests whose answers may have brought a token.
+func (r *Recorder) TakeUnreadAnswers() (ids []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range slices.Backward(r.exchanges.kept) {
+		if e.Page == r.page && e.IsOver && !e.wasRead && e.Decoded <= largestAnswer && strings.HasSuffix(e.Response.MimeType, "json") && len(ids) < mostAnswers {
+			e.wasRead, ids = true, append(ids, e.Request.ID)
+		}
+	}
+	return ids
 }
 
 // Credentials returns the values that are remembered.

@@ -40,7 +40,7 @@ type Exchange struct {
 	Messages     []string
 	MessageCount int
 
-	hasWireHeaders, isFromOutside bool
+	hasWireHeaders, isFromOutside, wasRead bool
 }
 
 // HasFailed reports whether the request ended in an error status, or in none.
@@ -90,6 +90,8 @@ func (r *Recorder) Sent(request cdp.Request) {
 	if wire := r.takeEarly(earlyKey{request.ID, false}); wire != nil {
 		request.Headers, exchange.hasWireHeaders = wire, true
 	}
+	r.noteNamedCredentials(request.URL)
+	r.noteNamedCredentials(request.Body)
 	request.URL, request.Initiator.URL = clean(redactor.Tokens, request.URL, longestURL), clean(redactor.Text, request.Initiator.URL, longestURL)
 	request.Headers, request.Body = r.cleanHeaders(request.Headers), clean(redactor.Body, request.Body, longestBody)
 	request.Remark = cdp.Remark{}

@@ -263,8 +263,8 @@ func (p Pin) isOrdinaryToClick(site origin.Origin) bool {
 }
 
 func (g *Guard) hasTypedSecret(tab *cdp.Tab) bool {
-	return slices.ContainsFunc(tab.Sources(), func(source cdp.Source) bool {
-		site, _ := origin.Of(source.URL)
+	return slices.ContainsFunc(tab.Documents(), func(document *cdp.Document) bool {
+		site, _ := origin.Of(document.Source().URL)
 		_, hasSecret := g.secretOrigins.Load(site)
 		return hasSecret
 	})

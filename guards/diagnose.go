@@ -11,6 +11,7 @@ import (
 	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
 // largestSource bounds a script or a source map that is loaded to locate an error.
@@ -59,19 +60,41 @@ func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*In
 	return inspection, nil
 }
 
-// learnValues tells the recorder what a page's cookies and storage hold now.
+// learnValues tells the recorder what the page's cookies, storage and latest answers hold now. Only the top
+// document's failure counts, as a frame may come and go.
 func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
-	var cookies []cdp.Cookie
-	var cookiesErr error
-	var lookup sync.WaitGroup
-	lookup.Go(func() { cookies, cookiesErr = main.Cookies(ctx) })
-	values, err := h.StoredValues(ctx, main)
-	lookup.Wait()
-	for _, cookie := range cookies {
-		values = append(values, cookie.Value)
+	recorder := h.visit.recorderOf(h.entry.id)
+	var failures [2]error
+	var lookups sync.WaitGroup
+	site, _ := origin.Of(main.Source().URL)
+	known := map[origin.Origin]bool{site: true}
+	for _, frame := range h.tab.Documents() {
+		site, _ := origin.Of(frame.Source().URL)
+		if _, err := h.visit.judge(h.entry.id, frame.Source()); known[site] || err != nil || frame.IsErrorPage() {
+			continue
+		}
+		known[site] = true
+		lookups.Go(func() {
+			ctx, cancel := frame.Patience(ctx)
+			defer cancel()
+			var values []string
+			_ = frame.Call(ctx, &values, "valuesToHide")
+			recorder.NoteCredentials(values)
+			_ = recorder.NoteCookies(ctx, frame)
+		})
 	}
-	h.visit.recorderOf(h.entry.id).NoteCredentials(values)
-	return cmp.Or(err, cookiesErr)
+	for _, id := range recorder.TakeUnreadAnswers() {
+		lookups.Go(func() {
+			body, _ := h.tab.ResponseBody(ctx, id)
+			recorder.NoteNamedCredentials(string(body))
+		})
+	}
+	lookups.Go(func() { failures[0] = recorder.NoteCookies(ctx, main) })
+	var values []string
+	values, failures[1] = h.StoredValues(ctx, main)
+	recorder.NoteCredentials(values)
+	lookups.Wait()
+	return cmp.Or(failures[:]...)
 }
 
 // learnValuesBeforeLeaving is brief, as to navigate is also the way out of a page that hangs.
@@ -79,19 +102,23 @@ func (h *Handle) learnValuesBeforeLeaving(ctx context.Context) {
 	if h.visit.recorderOf(h.entry.id).MayHoldValues() {
 		ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 		defer cancel()
-		h.Hider(ctx)
+		h.learnValuesIfPossible(ctx)
 	}
 }
 
-// Hider is an Inspection's Hide, for text that is not from the records.
-func (h *Handle) Hider(ctx context.Context) func(string) string {
+func (h *Handle) learnValuesIfPossible(ctx context.Context) {
 	if h.tab.IsStuck() {
-		return h.knownHider()
+		return
 	}
 	if main, err := h.Main(ctx); err == nil {
 		// A page that has gone signalled its values as it went.
 		_ = h.learnValues(ctx, main)
 	}
+}
+
+// Hider is an Inspection's Hide, for text that is not from the records.
+func (h *Handle) Hider(ctx context.Context) func(string) string {
+	h.learnValuesIfPossible(ctx)
 	return h.knownHider()
 }
 

@@ -13,7 +13,7 @@ function stored(name) {
 }
 
 /** The values in storage, and the strings inside those that are JSON, for the Go side to keep out of results. */
-function valuesToHide() {
+export function valuesToHide() {
   const values = [...stored("localStorage"), ...stored("sessionStorage")]
     .map(([, value]) => value)
     .filter((value) => value.length < 20_000);

@@ -53,7 +53,8 @@ func TestTheConsoleCoversObjectsFramesAndWorkers(t *testing.T) {
 	t.Parallel()
 	s, a := newSite(t), start(t, setup{})
 	s.page("/worker.js", `console.log("from the worker"); fetch("/api?status=418").then(() => { postMessage(1); throw new Error("worker broke") })`)
-	s.page("/frame", `<script>console.warn("from the frame"); fetch("/api?status=409")</script>`)
+	s.page("/shared.js", `console.log("from the shared one"); onconnect = () => setInterval(() => fetch("/api?status=410"), 200)`)
+	s.page("/frame", `<script>new SharedWorker("/shared.js"); console.warn("from the frame"); fetch("/api?status=409")</script>`)
 	a.open(s.page("/", `<iframe src="http://localhost:PORT/frame"></iframe><script>
 		console.log("%s has %d", "cart", 3, {id: 7, tags: ["a"]}, [1, 2]); console.debug("quiet");
 		document.cookie = "loose=1; SameSite=None";
@@ -61,7 +62,8 @@ func TestTheConsoleCoversObjectsFramesAndWorkers(t *testing.T) {
 		const x = new XMLHttpRequest(); x.open("GET", "/api", false); x.send()</script>`))
 	a.do("wait", args{"text": "worked"})
 	eventually(t, "the worker's error", func() bool { return a.do("query_console", nil).holds("worker broke") })
-	a.do("query_console", nil).has("cart has 3 {id: 7", "[1, 2]", "from the worker", "from the frame", "deprecation", "quiet", `warning cookie: Cookie "loose"`)
+	eventually(t, "the shared worker's request", func() bool { return a.do("query_network", nil).holds(" 410 ") })
+	a.do("query_console", nil).has("from the shared one", "cart has 3 {id: 7", "[1, 2]", "from the worker", "from the frame", "deprecation", "quiet", `warning cookie: Cookie "loose"`)
 	a.do("query_network", args{"status": "failed"}).has(" 418 ", " 409 ")
 	a.do("diagnose", args{"section": "workers"}).has("worker " + s.URL + "/worker.js")
 	a.do("diagnose", args{"section": "dom"}).has("1 frames", "listeners")
@@ -145,20 +147,21 @@ func TestPlantedCredentialsAreInNoOutput(t *testing.T) {
 		w.WriteHeader(http.StatusUnauthorized)
 		_, _ = io.WriteString(w, `{"user":"ada","access_token":"PLANTED3body","echo":"PLANTED1cookie"}`)
 	})
-	page := s.page("/", `<button>Go</button><input type=hidden name=csrf value=PLANTED4field><script>
+	s.page("/frame", `<script>localStorage.inner = "PLAN" + "TED18frame"; console.error("framed", localStorage.inner)</script>`)
+	page := s.page("/", `<button>Go</button><input type=hidden name=csrf value=PLANTED4field><iframe src="http://localhost:PORT/frame"></iframe><script>
 		const p = rest => "PLAN" + "TED" + rest;
 		localStorage.prefs = p("5storage"); document.cookie = "theme=" + p("6cookie");
 		fetch("/login?api_key=" + p("7query"), {method: "POST", headers: {Authorization: "Bearer " + p("8bearer")}, body: JSON.stringify({user: "ada", password: p("9post")})})
 			.then(r => r.json()).then(answer => {
 				console.error("login failed", answer, localStorage.prefs, document.cookie, {password: p("10object")});
-				console.error("sent " + p("8bearer"));
+				console.error("sent", p("8bearer"), p("7query"), p("9post"), "and got", answer.access_token);
 				fetch("/api?status=400", {method: "POST", body: new URLSearchParams({user: "ada", client_secret: p("11form")})});
 				fetch("/api", {method: "POST", body: JSON.stringify([{name: "password", value: p("15pair")}, {code_verifier: p("16pkce"), tokens: [p("17list")]}])});
 				throw new Error("refused /login?token=" + p("12error"));
 			})</script>`)
 	a := start(t, setup{config: everyCapability, flags: []string{"--workspace", workspace}})
 	a.open(page)
-	a.do("query_console", nil).has("login failed")
+	a.do("query_console", nil).has("login failed", "framed [hidden]", "and got [hidden]")
 	a.request(args{"url": "login"}).has("authorization: Bearer ", "sid=", "HttpOnly", `"user":"ada"`)
 	for _, id := range requestID.FindAllString(a.do("query_network", nil).text, -1) {
 		a.do("query_network", args{"id": id})

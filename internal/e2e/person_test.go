@@ -231,8 +231,9 @@ func (p *person) offer(title, agent string) {
 
 func (p *person) lend(title, agent string) {
 	p.t.Helper()
+	earlier := p.inPanel(`[...document.querySelectorAll(%s)].map((each) => ":not([data-lease=" + each.dataset.lease + "])").join("")`, anyLease)
 	p.offer(title, agent)
-	p.sees(leaseThatIs("active"), agent)
+	p.sees(leaseThatIs("active")+earlier.(string), agent)
 }
 
 // answers makes a call, checks the card that it brings, and presses a button on that.
