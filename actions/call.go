@@ -53,6 +53,12 @@ type paged struct {
 	Cursor string `arg:"cursor"`
 }
 
+// need says why the step may not use a capability, if it may not.
+func (c *call) need(capability guards.Capability) error {
+	c.visit.Needs = append(c.visit.Needs, capability)
+	return c.session.guard.Allows(capability)
+}
+
 func (c *call) tabName(in onTab) string {
 	if in.Tab == "" {
 		return c.defaultTab

@@ -132,7 +132,7 @@ func traceTool() *Tool {
 			c.note("Recording. Act, and then call this with stop.")
 			return nil
 		case "", "reload":
-			if failure = c.session.guard.Allows(guards.Navigation); failure == nil {
+			if failure = c.need(guards.Navigation); failure == nil {
 				_, failure = tab.Apply(ctx, guards.Change{Verb: guards.Navigate}, func(a *cdp.Action) error { return a.Reload(ctx) })
 			}
 			if main, err := tab.Main(ctx); err == nil && failure == nil {

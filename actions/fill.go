@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
@@ -20,6 +21,7 @@ func fillWork(pair []string) (work, error) {
 	target, err := a11y.ParseTarget(pair[0])
 	value := pair[1]
 	return func(ctx context.Context, c *call) error {
+		c.visit.Needs = []guards.Capability{guards.Actions}
 		tab, element, err := c.element(ctx, onTab{}, &target)
 		if err != nil {
 			return err

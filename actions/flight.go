@@ -107,6 +107,13 @@ func (s *Session) pend(f *flight) Result {
 	return Failure(fault.New(fault.Pending, "%s. Don't repeat the call: get its result from browser_wait with approval %q.", state, f.id))
 }
 
+// pendingSince reports whether a call has come to be pending since so many had.
+func (s *Session) pendingSince(count int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lastPending > count
+}
+
 // pickUp makes this call return the result of one that was pending.
 func (c *call) pickUp(ctx context.Context, id string, patience time.Duration) error {
 	s := c.session

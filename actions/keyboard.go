@@ -130,12 +130,17 @@ func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Elemen
 	}
 	err := c.apply(ctx, tab, "Pressed.", change, func(a *cdp.Action) error {
 		if target != nil {
-			// The key goes to wherever the focus has ended up, so that is judged too.
 			if err := a.Focus(ctx, *target); err != nil {
 				return err
 			}
+		}
+		// The key goes to wherever the focus has ended up, also while a card was open, so that is judged too.
+		if meant := change.Pins[0].Element; target != nil || c.visit.HasAsked {
 			if err := pin(nil); err != nil {
 				return err
+			}
+			if target == nil && change.Pins[0].Element != meant {
+				return fault.New(fault.Stale, "the focus moved while the card was open, so the key wasn't pressed. Give a target.")
 			}
 			if err := tab.Recheck(change); err != nil {
 				return err

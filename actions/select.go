@@ -41,7 +41,14 @@ func (c *call) choose(ctx context.Context, tab *guards.Handle, element cdp.Eleme
 	change := on(guards.Select, pin)
 	if change.Text = strings.Join(values, ", "); pin.Select != 0 {
 		native := cdp.Element{Document: pin.Document, ID: pin.Select}
-		c.filled[native] = change.Text
+		if c.filled[native] = change.Text; c.session.guard.HasPanel() {
+			// A value can stand for an option that reads quite differently.
+			var labels []string
+			if err := pin.Document.Call(ctx, &labels, "optionLabels", native.ID, values); err != nil {
+				return err
+			}
+			change.Text = strings.Join(labels, ", ")
+		}
 		return c.apply(ctx, tab, "Selected.", change, func(a *cdp.Action) error { return a.Select(ctx, native, values) })
 	}
 	if !pin.Chooses {

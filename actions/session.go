@@ -96,7 +96,7 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 	}
 	finished := make(chan struct{})
 	s.mu.Lock()
-	ahead := s.lanes[lane]
+	ahead, pendingBefore := s.lanes[lane], s.lastPending
 	s.lanes[lane] = finished
 	s.mu.Unlock()
 
@@ -110,6 +110,9 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 				select {
 				case <-ahead:
 				case <-ctx.Done():
+				}
+				if tool, err := ToolNamed(name); err == nil && tool.Effect != Reads && s.pendingSince(pendingBefore) {
+					return fault.New(fault.Stale, "this call wasn't run, as the one before it is still pending. Get that one's result first.")
 				}
 			}
 			return c.run(ctx, name, arguments)

@@ -141,7 +141,7 @@ func (c *call) runStep(ctx context.Context, each step, followsHurry bool) error 
 		return cmp.Or(err, finishErr)
 	}
 	// What the step needs may come only with the frame that the one before it didn't wait for.
-	if err != nil && followsHurry && !c.hasActed {
+	if err != nil && followsHurry && !c.hasActed && !c.visit.HasAsked {
 		return c.runStep(ctx, each, false)
 	}
 	return err

@@ -86,7 +86,7 @@ func (c *call) listTabs(ctx context.Context) error {
 
 func (c *call) openTab(ctx context.Context, url address) error {
 	if url != "" {
-		if err := c.session.guard.Allows(guards.Navigation); err != nil {
+		if err := c.need(guards.Navigation); err != nil {
 			return err
 		}
 	}

@@ -78,10 +78,13 @@ func define[In any](tool Tool, run func(context.Context, *call, *In) error) *Too
 			}
 		}
 		return func(ctx context.Context, c *call) error {
-			if err := c.session.guard.Allows(tool.Capability); err != nil {
-				return err
+			c.visit.Needs = nil
+			// The result of a call that was allowed is always there to be picked up.
+			if wait, ok := any(in).(*waitInput); !ok || wait.Approval == "" {
+				if err := c.need(tool.Capability); err != nil {
+					return err
+				}
 			}
-			c.visit.Capability = tool.Capability
 			return run(ctx, c, in)
 		}, nil
 	}

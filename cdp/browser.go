@@ -236,21 +236,22 @@ func (b *Browser) OpenTab(ctx context.Context, wardenOf func(id string) Warden) 
 	if err != nil {
 		return nil, err
 	}
-	return b.attach(ctx, id, wardenOf(string(id)), true, isolated.BrowserContextID)
+	return b.attach(ctx, id, wardenOf(string(id)), true, func(tab *Tab) { tab.context = isolated.BrowserContextID })
 }
 
 // AttachTab starts driving a tab that was already open. It has one warden at a time, so it is taken from any other.
-func (b *Browser) AttachTab(ctx context.Context, id string, warden Warden) (*Tab, error) {
-	return b.attach(ctx, target.ID(id), warden, false, "")
+// hearsPast lets its observer have the messages that Chrome has kept from before.
+func (b *Browser) AttachTab(ctx context.Context, id string, warden Warden, hearsPast bool) (*Tab, error) {
+	return b.attach(ctx, target.ID(id), warden, false, func(tab *Tab) { tab.forgetsPast = !hearsPast })
 }
 
-func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool, isolated protocol.BrowserContextID) (*Tab, error) {
+func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool, adjust func(*Tab)) (*Tab, error) {
 	b.mu.Lock()
 	if former := b.tabs[id]; former != nil {
 		former.letGo(errTakenOver)
 	}
 	tab := b.newTab(id, warden, isBlank)
-	tab.context = isolated
+	adjust(tab)
 	b.mu.Unlock()
 	return tab, tab.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return tab.isReady, tab.ended })
 }

@@ -49,6 +49,8 @@ type session struct {
 	// hasFrames and hasChildren say that its frame tree has been read, and its child sessions attached.
 	hasFrames, hasChildren bool
 	isStuck                bool
+	// isReplaying says that messages from before we attached are coming, and aren't wanted.
+	isReplaying bool
 }
 
 // handlers run on the reader's goroutine with browser.mu held, so they must never wait for a reply.

@@ -59,7 +59,7 @@ func handleConsole(table handlers) {
 			}
 		}
 		message.Text = entry.Text
-		s.tab.observer.Logged(message)
+		s.pass(message)
 	})
 	on(table, issueAdded, (*session).issueAdded)
 	on(table, runtime.BindingCalled, func(s *session, event *runtime.EventBindingCalled) {
@@ -71,6 +71,12 @@ func handleConsole(table handlers) {
 	})
 }
 
+func (s *session) pass(message Message) {
+	if !s.isReplaying {
+		s.tab.observer.Logged(message)
+	}
+}
+
 func (s *session) logged(context runtime.ExecutionContextID, text string, message Message) {
 	known, isPages := s.contexts[int64(context)]
 	if !isPages && !s.isWorker {
@@ -79,8 +85,8 @@ func (s *session) logged(context runtime.ExecutionContextID, text string, messag
 	}
 	message.Remark = s.author(known.frame)
 	message.Text = text
-	s.tab.observer.Logged(message)
-	if a := s.tab.action; a != nil && a.tab == s.tab && message.Level == "error" && len(a.outcome.Errors) < mostRemarks {
+	s.pass(message)
+	if a := s.tab.action; a != nil && a.tab == s.tab && !s.isReplaying && message.Level == "error" && len(a.outcome.Errors) < mostRemarks {
 		a.outcome.Errors = append(a.outcome.Errors, message.Remark)
 	}
 }
@@ -232,5 +238,5 @@ func (s *session) issueAdded(event *issue) {
 		message.Level = "warning"
 	}
 	message.Text = strings.Join(words, " ")
-	s.tab.observer.Logged(message)
+	s.pass(message)
 }

@@ -176,6 +176,7 @@ func (s *session) commit(frame *protocol.Frame) *Document {
 	}
 	t.documents[frame.ID] = document
 	if t.isMain(frame.ID) && document.url != BlankURL {
+		t.hasLoaded = true
 		t.observer.Navigated(t.remark(frame.ID, ""))
 	}
 	if t.trace != nil {
@@ -204,7 +205,7 @@ func (t *Tab) dropDocument(document *Document) {
 // leaveIfRefused lets go of a person's tab once it shows something that isn't ours to see.
 func (t *Tab) leaveIfRefused() {
 	main := t.main()
-	if t.browser.IsThrowaway() || main == nil || t.ended != nil || main.url == BlankURL {
+	if t.browser.IsThrowaway() || main == nil || t.ended != nil || (main.url == BlankURL && !t.hasLoaded) {
 		return
 	}
 	if err := t.warden.MayStay(main.source()); err != nil {

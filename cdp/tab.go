@@ -58,10 +58,13 @@ type Tab struct {
 	// Guarded by browser.mu.
 	session *session
 	// changed is closed and replaced whenever something that a waiter may care about happens.
-	changed    chan struct{}
-	isReady    bool
-	hasCrashed bool
-	ended      error
+	changed chan struct{}
+	isReady bool
+	// hasLoaded says that it has shown more than its first blank page. A later one may be any origin's.
+	hasLoaded   bool
+	forgetsPast bool
+	hasCrashed  bool
+	ended       error
 	// context is the empty browser context that the tab has to itself, if it has one.
 	context   protocol.BrowserContextID
 	emulation Emulation
@@ -156,7 +159,9 @@ func (t *Tab) newSession(id target.SessionID) *session {
 func (s *session) prepare(isEmpty bool) {
 	b, tab := s.browser, s.tab
 	post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(10 << 20)), MaxPostDataSize: new(int64(4096))})
-	defer post(s, runtime.RunIfWaitingForDebugger, none)
+	// Chrome replays what it has kept before it answers the commands that switch a domain on.
+	s.isReplaying = tab.forgetsPast && !isEmpty
+	defer postThen(s, runtime.RunIfWaitingForDebugger, none, func(protocol.Empty, error) { s.isReplaying = false })
 	if tab.emulation != (Emulation{}) {
 		s.emulate()
 	}

@@ -36,16 +36,15 @@ func (h *Handle) perform(ctx context.Context, change Change, run func() (bool, e
 		_, err := run()
 		return err
 	}
+	d.update(func() {
+		d.withdraw(errChangedSince, "another change was made in its tab", func(k *card) bool { return k.Kind == changeCard && k.entry.id == h.entry.id })
+	})
 	d.permitLeaving(h.entry.id, v.approved != nil || draft.access.Approve == config.ApproveNever)
 	reachedPage, err := run()
 	if !h.isInHurry {
 		d.permitLeaving(h.entry.id, false)
 	}
-	step, event := draft.step, "done"
-	if (change.firstPin().Sensitive != "" && change.Secret == "") || change.Verb == Answer {
-		step.Text = ""
-	}
-	detail := shorten(v.Redactor().Message(step.String()), longestDetail)
+	event, detail := "done", draft.step.logged
 	if err != nil {
 		if event = "failed"; reachedPage {
 			event = "begun"

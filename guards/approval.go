@@ -18,9 +18,10 @@ import (
 const pictureLimit = 3 * time.Second
 
 var (
-	errRehearsed = errors.New("only rehearsed")
-	errMovedOn   = fault.New(fault.Stale, "the page was reloaded, navigated or moved on while the card was open, so nothing was done. Look again.")
-	errAltered   = fault.New(fault.Stale, "the element was replaced, relabelled or re-aimed while the card was open, so nothing was done. Look again.")
+	errRehearsed    = errors.New("only rehearsed")
+	errMovedOn      = fault.New(fault.Stale, "the page was reloaded, navigated or moved on while the card was open, so nothing was done. Look again.")
+	errChangedSince = fault.New(fault.Stale, "another change was made in the tab while the card was open, so this one wasn't. Look again.")
+	errAltered      = fault.New(fault.Stale, "the element was replaced, relabelled or re-aimed while the card was open, so nothing was done. Look again.")
 )
 
 // Draft is a change as the person is shown it, and what it is bound to.
@@ -68,6 +69,12 @@ func (h *Handle) draft(ctx context.Context, change Change, ruling ruling) (*Draf
 	if dialog := change.Dialog; dialog != nil && h.visit.mayHear(h.entry, dialog.Remark) {
 		d.step.Element = dialog.Kind + " " + a11y.Quote(redact(dialog.Text))
 	}
+	logged := d.step
+	if (change.firstPin().Sensitive != "" && change.Secret == "") || change.Verb == Answer {
+		logged.Text = ""
+	}
+	logged.Text = redact(logged.Text)
+	d.step.logged = logged.String()
 	return d, nil
 }
 
@@ -125,7 +132,8 @@ func (v *Visit) isCovered(change Change, access Access) bool {
 		return false
 	}
 	pin := change.Pins[0]
-	return slices.Contains(v.approved.elements, pin.Element) || change.isOrdinary(pin, access.Origin)
+	// A choice was shown as ordinary, so only what is ordinary is part of it.
+	return (v.approved.verb != Select && slices.Contains(v.approved.elements, pin.Element)) || change.isOrdinary(pin, access.Origin)
 }
 
 // Recheck authorizes a change again in the midst of its action, where nobody can be asked.
@@ -232,7 +240,7 @@ func (h *Handle) ApprovePlan(ctx context.Context, plan []PlannedStep) ([]*Draft,
 		if draft != nil && draft.entry == h.entry && (drafts == nil || draft.access.Origin == site) {
 			covered[i], drafts, steps, site = draft, append(drafts, draft), append(steps, draft.step), draft.access.Origin
 		} else if planned.Words.Action != "" {
-			planned.Words.Later = true
+			planned.Words.Later, planned.Words.logged = true, "later "+planned.Words.Action
 			steps = append(steps, planned.Words)
 		}
 	}
@@ -244,5 +252,5 @@ func (h *Handle) ApprovePlan(ctx context.Context, plan []PlannedStep) ([]*Draft,
 
 // Expect starts a step, which needs no card if it proves to be this approved draft. A nil draft expects nothing.
 func (v *Visit) Expect(approved *Draft) {
-	v.expected, v.approved = approved, nil
+	v.expected, v.approved, v.HasAsked = approved, nil, false
 }

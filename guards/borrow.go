@@ -43,6 +43,12 @@ func (v *Visit) RequestLease(ctx context.Context, url, reason string) (*Handle, 
 // another site. Where no grant covers the URL, one card asks to open a tab for it and to lend that.
 func (v *Visit) TabFor(ctx context.Context, name, url string, isNew bool) (*Handle, error) {
 	site, _ := origin.Of(url)
+	if name != "" && v.named(name) == nil {
+		// It may be a granted tab that has yet to be listed.
+		if _, err := v.Tab(ctx, name); err != nil {
+			return nil, err
+		}
+	}
 	if entry := v.named(name); entry != nil && !isNew {
 		l := v.guard.desk.leaseOf(v.Caller, entry.id)
 		if l.state != "" && l.site == site {
@@ -92,7 +98,7 @@ func (v *Visit) openLent(ctx context.Context, url string) (*Handle, error) {
 	entry.tab.Store(tab)
 	place, _, err := browser.Locate(ctx, entry.id)
 	if err == nil {
-		err = g.lend(&lease{caller: v.Caller, entry: entry, site: site, tab: PanelTab{Key: entry.id, TabPlace: place}, browser: browser}, func() error { return v.mayGoOn(ctx) })
+		err = g.lend(&lease{caller: v.Caller, entry: entry, site: site, tab: PanelTab{Key: entry.id, TabPlace: place}, isOpening: true, browser: browser}, func() error { return v.mayGoOn(ctx) })
 	}
 	if err != nil {
 		_ = tab.Close(context.WithoutCancel(ctx))
@@ -107,7 +113,7 @@ func (v *Visit) openLent(ctx context.Context, url string) (*Handle, error) {
 func (v *Visit) askBack(ctx context.Context, entry *tabEntry) error {
 	d := v.guard.desk
 	k := d.offerOf(entry)
-	if l := d.leaseOf(v.Caller, entry.id); l.state == paused || (l.state == expired && v.mayOpen("", l.site.String()) != nil) {
+	if l := d.leaseOf(v.Caller, entry.id); l.wasPaused || (l.state == expired && v.mayOpen("", l.site.String()) != nil) {
 		k = &card{Card: Card{Kind: resumeCard, Tab: &l.tab, Reason: l.reason}, entry: entry, site: l.site}
 	}
 	if k == nil {
@@ -140,13 +146,15 @@ func (h *Handle) offerPopups(ctx context.Context, l lease, popups []*cdp.Tab) {
 		if err == nil && v.mayOpen(popup.ID(), url) == nil {
 			continue
 		}
-		popup.LetGo(fault.New(fault.Denied, "the popup isn't lent. Ask for it with browser_tabs and the action request."))
+		entry, notLent := v.entryFor(popup.ID(), popup), error(fault.New(fault.Denied, "the popup isn't lent. Ask for it with browser_tabs and the action request."))
+		entry.ended.Store(&notLent)
+		popup.LetGo(notLent)
 		if site, refusal := v.guard.policy.Load().MayLend(url); err == nil && refusal == nil {
 			d.update(func() {
 				d.withdraw(errSuperseded, "another popup opened", func(k *card) bool { return k.caller == v.Caller && k.Kind == popupCard })
 			})
 			offer := Card{Kind: popupCard, Tab: &PanelTab{Key: popup.ID(), TabPlace: place}}
-			d.post(&card{Card: offer, caller: v.Caller, entry: v.entryFor(popup.ID(), popup), site: site}, 0)
+			d.post(&card{Card: offer, caller: v.Caller, entry: entry, site: site}, 0)
 		}
 	}
 }

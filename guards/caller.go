@@ -60,7 +60,7 @@ type tabEntry struct {
 	turn chan struct{}
 	page *a11y.Page
 	tab  atomic.Pointer[cdp.Tab]
-	// ended is why its last lease is over.
+	// ended is why its last lease is over, or why it never had one. The tab is the person's from then on.
 	ended atomic.Pointer[error]
 }
 
@@ -223,9 +223,9 @@ func (c *Caller) mayOpen(tabID, url string) error {
 // judgeIn is judge, where a blank page is allowed too if it is the caller's own, or is about to show what is lent.
 func (c *Caller) judgeIn(entry *tabEntry, source cdp.Source) (Access, error) {
 	if source.URL == cdp.BlankURL {
-		if l := c.guard.desk.leaseOf(c, entry.id); l.state != "" {
+		if l := c.guard.desk.leaseOf(c, entry.id); l.state != "" && l.isOpening {
 			source.URL = l.site.String()
-		} else if entry.isOwn {
+		} else if entry.isOwn && l.state == "" && entry.ended.Load() == nil {
 			return Access{MayAct: true, Approve: config.ApproveNever, OpensSensitive: true}, c.guard.desk.barred()
 		}
 	}

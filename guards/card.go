@@ -51,6 +51,8 @@ type Step struct {
 	Ordinary bool   `json:"ordinary"`
 	// Later says that its element isn't there yet, so that all of it is the agent's words and it will ask for itself.
 	Later bool `json:"later"`
+	// logged is its words in the log, which lack what no stored file may hold.
+	logged string
 }
 
 func (s Step) String() string {
@@ -61,7 +63,7 @@ func (s Step) String() string {
 	if s.Text != "" {
 		words = append(words, "«"+shorten(s.Text, 200)+"»")
 	}
-	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+	return shorten(strings.Join(strings.Fields(strings.Join(words, " ")), " "), longestDetail)
 }
 
 // card is a Card on the desk, whose mu guards it.
@@ -79,12 +81,12 @@ type card struct {
 }
 
 func (k *card) summary() string {
-	parts := []string{strings.TrimSpace(k.Kind + " " + k.URL)}
+	parts := []string{strings.TrimSpace(k.Kind + " " + k.caller.Redactor().Message(k.URL))}
 	if k.Kind == changeCard {
 		parts = nil
 	}
 	for _, step := range k.Steps {
-		parts = append(parts, step.String())
+		parts = append(parts, step.logged)
 	}
 	return shorten(strings.Join(parts, "; "), longestDetail)
 }
@@ -148,6 +150,7 @@ func (v *Visit) ask(ctx context.Context, k *card, meanwhile func(context.Context
 	if err := d.awaitPanel(ctx); err != nil {
 		return err
 	}
+	v.HasAsked = true
 	v.Asking(true)
 	defer v.Asking(false)
 	k.caller = v.Caller

@@ -92,7 +92,7 @@ func (g *Guard) Shield(endpoint string) {
 	if rest, isSocket := strings.CutPrefix(endpoint, "ws"); isSocket {
 		endpoint = "http" + rest
 	}
-	if port, err := origin.Of(endpoint); err == nil {
+	if port, err := origin.Of(endpoint); err == nil && !slices.Contains(g.policy.Load().ControlPorts, port) {
 		g.changePolicy(func(p *Policy) { p.ControlPorts = append(slices.Clone(p.ControlPorts), port) })
 	}
 }

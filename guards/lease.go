@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -40,12 +41,14 @@ type PanelTab struct {
 
 // lease lends one caller one tab on one origin. What follows browser is guarded by the desk's mu.
 type lease struct {
-	id      string
-	caller  *Caller
-	entry   *tabEntry
-	site    origin.Origin
-	tab     PanelTab
-	browser *cdp.Browser
+	id     string
+	caller *Caller
+	entry  *tabEntry
+	site   origin.Origin
+	tab    PanelTab
+	// isOpening says that the tab was opened for it, and so starts blank.
+	isOpening bool
+	browser   *cdp.Browser
 
 	state string
 	// reason tells the person why it isn't active, and lapse tells the caller.
@@ -53,6 +56,8 @@ type lease struct {
 	lapse  error
 	ends   time.Time
 	expiry *time.Timer
+	// wasPaused keeps its tab closed after it has expired, whatever is granted.
+	wasPaused bool
 	// mayLeave says that the person approved the action that is under way.
 	mayLeave   bool
 	hideBanner context.CancelFunc
@@ -96,10 +101,10 @@ func (d *desk) standing(c *Caller, tabID string) (Standing, error) {
 	switch l := d.leaseOn(tabID); {
 	case d.isAccessOff:
 		return standing, errAccessOff
-	case l == nil || l.state == expired:
+	case l == nil || (l.state == expired && !l.wasPaused):
 	case l.caller != c:
 		return standing, errLentAway
-	case l.state == paused:
+	case l.wasPaused:
 		return standing, l.lapse
 	default:
 		standing.Lent, standing.MayLeave = l.site, l.mayLeave
@@ -114,9 +119,6 @@ func (g *Guard) lend(l *lease, examine func() error) error {
 	d.update(func() {
 		if err = d.mayLendTo(l.caller); err != nil {
 			return
-		}
-		if other := d.leaseOn(l.entry.id); other != nil && other.caller != l.caller {
-			d.endLease(other, errLentAway, "ended", "the tab was lent to another caller")
 		}
 		l.id, l.state = d.nextID("l"), onTrial
 		d.leases = append(d.leases, l)
@@ -137,7 +139,9 @@ func (g *Guard) lend(l *lease, examine func() error) error {
 		event := "lent"
 		for _, former := range slices.Clone(d.leases) {
 			switch {
-			case former == l || former.caller != l.caller:
+			case former == l || (former.caller != l.caller && former.entry.id != l.entry.id):
+			case former.caller != l.caller:
+				d.endLease(former, errLentAway, "ended", "the tab was lent to another caller")
 			case former.entry == l.entry:
 				event = "resumed"
 				d.retire(former)
@@ -151,7 +155,7 @@ func (g *Guard) lend(l *lease, examine func() error) error {
 		d.record("grant", event, l.caller, l.site, g.leaseTerm())
 	})
 	if err == nil {
-		go l.watchFields(l.entry.tab.Load())
+		go l.watchFields()
 	}
 	return err
 }
@@ -204,7 +208,7 @@ func (d *desk) suspend(l *lease, state, reason string, lapse error) {
 	if l.state != active && (l.state != paused || state != expired) {
 		return
 	}
-	l.state, l.reason, l.lapse = state, reason, lapse
+	l.state, l.reason, l.lapse, l.wasPaused = state, reason, lapse, l.wasPaused || state == paused
 	d.record("grant", state, l.caller, l.site, reason)
 	d.release(l, lapse, "the lease "+map[string]string{paused: "was paused", expired: "expired"}[state])
 	d.showBanner(l)
@@ -238,6 +242,10 @@ func (d *desk) endLease(l *lease, reason error, event, why string) {
 	if l.state != onTrial {
 		d.record("grant", event, l.caller, l.site, why)
 		d.withdraw(reason, why, func(k *card) bool { return k.caller == l.caller && (k.entry == l.entry || k.Kind == popupCard) })
+	}
+	if l.state != onTrial && l.caller.approve[l.site] == config.ApproveNever {
+		l.caller.approve = maps.Clone(l.caller.approve)
+		delete(l.caller.approve, l.site)
 	}
 	l.lapse = reason
 	l.entry.ended.Store(&reason)
@@ -282,8 +290,15 @@ func (d *desk) showBanner(l *lease) {
 }
 
 // watchFields pauses the lease when its page comes to show a sign-in form, also while no call is looking.
-func (l *lease) watchFields(tab *cdp.Tab) {
-	for tab.Ended() == nil && l.caller.guard.desk.leaseOf(l.caller, l.entry.id).id == l.id {
+func (l *lease) watchFields() {
+	d := l.caller.guard.desk
+	isActive := func() bool {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		return l.state == active
+	}
+	for isActive() {
+		tab := l.entry.tab.Load()
 		round, cancel := context.WithTimeout(context.Background(), fieldWatch)
 		main, err := tab.Main(round)
 		if awaitDeparture := tab.Departure(); err != nil {

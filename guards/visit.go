@@ -17,8 +17,10 @@ type Visit struct {
 	Going context.Context
 	// Asking hears when the call starts and stops waiting for the person.
 	Asking func(bool)
-	// Capability is that of the tool which is running. It is checked again after a card.
-	Capability Capability
+	// HasAsked says that the step under way has waited for the person.
+	HasAsked bool
+	// Needs are the capabilities of the step under way, which are checked again after a card.
+	Needs []Capability
 	// Notes tell the caller what the person did meanwhile.
 	Notes []string
 
@@ -61,10 +63,11 @@ func (v *Visit) hold(ctx context.Context, entry *tabEntry) error {
 
 // mayGoOn says why the call may change nothing more, if it may not.
 func (v *Visit) mayGoOn(ctx context.Context) error {
-	if err := cmp.Or(context.Cause(v.Going), context.Cause(ctx)); err != nil || v.Capability == "" {
-		return err
+	err := cmp.Or(context.Cause(v.Going), context.Cause(ctx))
+	for _, capability := range v.Needs {
+		err = cmp.Or(err, v.guard.Allows(capability))
 	}
-	return v.guard.Allows(v.Capability)
+	return err
 }
 
 // TabInfo is a tab that the caller may use.
@@ -116,6 +119,9 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 			if entry != current && (tab == nil || tab.Ended() != nil) {
 				v.forget(entry)
 			}
+			continue
+		}
+		if v.guard.desk.leaseOf(v.Caller, entry.id).state == onTrial {
 			continue
 		}
 		source := cdp.Source{URL: page.URL}
@@ -200,6 +206,9 @@ func (v *Visit) OpenTab(ctx context.Context) (*Handle, error) {
 		return nil, errRehearsed
 	}
 	if err := v.mayLook(false); err != nil {
+		if v.guard.HasPanel() && v.guard.desk.barred() == nil {
+			err = fault.New(fault.Denied, "a tab of this person's browser is opened only for a page that they approve. Give a url.")
+		}
 		return nil, err
 	}
 	browser, err := v.guard.connect(ctx)
@@ -277,7 +286,9 @@ func (v *Visit) attach(ctx context.Context, entry *tabEntry, former *cdp.Tab) (*
 		// Where the person has gone is none of the caller's business.
 		return nil, fault.New(fault.Denied, "the tab was closed, or has gone to a page that isn't granted.")
 	}
-	tab, err := browser.AttachTab(ctx, entry.id, v.wardenOf(entry.id))
+	// Only a standing grant covers what the page said before, and only the first time is that news.
+	hearsPast := former == nil && v.guard.desk.leaseOf(v.Caller, entry.id).state == ""
+	tab, err := browser.AttachTab(ctx, entry.id, v.wardenOf(entry.id), hearsPast)
 	if err != nil {
 		tab.LetGo(err)
 		return nil, err

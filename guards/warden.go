@@ -43,6 +43,9 @@ func (w warden) MayRead(source cdp.Source) error {
 func (w warden) MayStay(source cdp.Source) error {
 	err := w.MayRead(source)
 	l := w.guard.desk.leaseOf(w.Caller, w.tabID)
+	if source.URL == cdp.BlankURL && !l.isLive() {
+		return nil
+	}
 	if site, _ := origin.Of(source.URL); l.isLive() && site != l.site {
 		// A grant for the new origin doesn't carry the lease there. Whether that is sensitive is worth telling.
 		if _, err = w.guard.policy.Load().MayLend(source.URL); !fault.Is(err, fault.Sensitive) {

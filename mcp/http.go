@@ -18,7 +18,7 @@ import (
 const (
 	// Few clients say when they go. One that has been silent this long leaves the panel's list, and is a new caller if it returns.
 	callerIdle = time.Hour
-	// mostSessions is how many of a credential's latest sessions are known.
+	// mostSessions is how many of a credential's sessions are known: those that were used last.
 	mostSessions = 64
 )
 
@@ -111,6 +111,7 @@ func (h *HTTP) runnerOf(ctx context.Context) actions.Runner {
 		})
 	}
 	s.idle.Reset(callerIdle)
+	h.sessions = append(slices.DeleteFunc(h.sessions, func(other *httpSession) bool { return other == s }), s)
 	return s.caller
 }
 

@@ -40,6 +40,8 @@ export function seal(id) {
     // A list that reuses its elements gives the same button another row.
     const wording = isWholePage || holdsTyping ? [] : [textOf(element), textOf(nearest(element, ITEMS))];
     const submitted = is(element, "button, [type=submit], [type=checkbox], [type=radio]") ? attr(element, "value") : null;
+    if (element instanceof HTMLSelectElement)
+      wording.push(...[...element.options].map(({ label, value }) => `${label}=${value}`));
     const hint = name ? "" : (/\bhint="(?:[^"\\]|\\.)*"/.exec(states ?? "")?.[0] ?? "");
     return {
       line: { role, name, near: name && !nearest(element, ITEMS) ? "" : near, states: structure.checked ? "checked" : hint },

@@ -136,6 +136,15 @@ export function findOptions(id, values) {
 }
 
 /**
+ * What the page calls the options that some values mean.
+ * @param {number} id
+ * @param {string[]} values
+ */
+export function optionLabels(id, values) {
+  return values.map((value) => optionFor(/** @type {HTMLSelectElement} */ (elementOf(id)), value).label);
+}
+
+/**
  * Selects an option of a dropdown, and returns the keys that confirm it.
  * @param {number} id
  * @param {number} optionId

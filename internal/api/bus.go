@@ -210,11 +210,13 @@ func (p *panels) serve(ctx context.Context, me *panel, request busRequest) (any,
 		}
 		return nil, p.rememberSwitch(request.Name, request.On)
 	case "access":
-		if !request.On {
-			// It holds even if it can't be stored.
+		err := p.changeBrowser(me, func(browser *trust.Browser) { browser.AccessOff = !request.On })
+		if err != nil && !request.On {
+			// It holds, until the server stops, even if it can't be stored.
+			p.isShut.Store(true)
 			consent.SetAccess(false)
 		}
-		return nil, p.changeBrowser(me, func(browser *trust.Browser) { browser.AccessOff = !request.On })
+		return nil, err
 	case "diagnostics":
 		ctx, cancel := context.WithTimeoutCause(ctx, 2*time.Second, fault.New(fault.Timeout, "the tab is busy."))
 		defer cancel()

@@ -57,6 +57,10 @@ func (s *server) loadClients() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	tokens, err := trust.ClientsIn(s.settings.Home).Read()
+	if s.panels == nil {
+		// Whoever joins a kept browser sets its grants.
+		maps.DeleteFunc(tokens, func(name, _ string) bool { return name != trust.Shell })
+	}
 	for name, c := range s.clients {
 		if tokens[name] != c.token {
 			c.end()

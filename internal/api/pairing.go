@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tabwarden/tabwarden/extension"
@@ -31,6 +32,7 @@ type panels struct {
 	file     store.File[trust.Panels]
 	identity *trust.Identity
 	place    string
+	isShut   atomic.Bool
 
 	mu     sync.Mutex
 	stored trust.Panels
@@ -103,7 +105,7 @@ func (p *panels) update(change func(*trust.Panels) error) (err error) {
 			each.cut(errRevoked)
 		}
 	}
-	p.consent.SetAccess(stored.Blocker(p.place) == nil)
+	p.consent.SetAccess(stored.Blocker(p.place) == nil && !p.isShut.Load())
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -60,11 +59,7 @@ func TestEachChangeWaitsForACard(t *testing.T) {
 	a.do("scroll", args{"direction": "down"})
 
 	// Script asks even where nothing else does.
-	p.choose("Ask me before", "never")
-	p.sees(anyLease, "prompt injection")
-	p.look("never-ask")
-	p.press(anyLease, "Stop asking")
-	eventually(t, "the choice is logged", func() bool { return p.run(0, "audit").holds("nothing asks") })
+	p.neverAsk()
 	a.click(`button "Pay now"`)
 	p.wantOrders(2)
 	call = a.begin("evaluate", args{"script": "document.title\n  .toUpperCase()"})
@@ -160,10 +155,7 @@ func TestACardOutlastsItsCallAndRunsAtMostOnce(t *testing.T) {
 	a := p.agent("helper")
 	p.visit("/", "Basket", checkout)
 	p.lend("Basket", "helper")
-	pay := args{"target": "css=#pay"}
-	pend := func() args {
-		return args{"approval": regexp.MustCompile(`"(p\d+)"`).FindStringSubmatch(a.fails("pending", "click", pay).text)[1], "timeout_ms": 20_000}
-	}
+	pend := func() args { return a.leavePending("click", args{"target": "css=#pay"}) }
 
 	p.closePanel()
 	first := pend()

@@ -60,7 +60,7 @@ func (p *Panels) Pair(id, key, suggestedName, chosenName string) *Browser {
 	b := p.Browser(id)
 	name := cmp.Or(plainName(chosenName), b.Name, plainName(suggestedName), "Browser")
 	b.Name, b.Key, b.Paired = name, key, time.Now().UTC().Truncate(time.Second)
-	for count := 2; slices.ContainsFunc(p.Browsers, func(other Browser) bool { return other.ID != id && other.Name == b.Name }); count++ {
+	for count := 2; slices.ContainsFunc(p.Browsers, func(other Browser) bool { return other.ID != id && strings.EqualFold(other.Name, b.Name) }); count++ {
 		b.Name = fmt.Sprintf("%s %d", name, count)
 	}
 	return b
