@@ -24,8 +24,10 @@ type Facts struct {
 	Checked     bool   `json:"checked"`
 	Editable    bool   `json:"editable"`
 	Link        string `json:"link"`
-	Downloads   bool   `json:"downloads"`
-	Submits     bool   `json:"submits"`
+	// IsScriptLink says that its link stands in for a button.
+	IsScriptLink bool `json:"isScriptLink"`
+	Downloads    bool `json:"downloads"`
+	Submits      bool `json:"submits"`
 	// Discloses says that it opens or closes a menu or a section.
 	Discloses bool `json:"discloses"`
 	Searches  bool `json:"searches"`
@@ -38,6 +40,11 @@ type Seal struct {
 	// Destination is where its link leads, or its form is sent.
 	Destination string
 	mark        string
+}
+
+// Matches reports whether an element is as it was. A clock beside it may have gone on.
+func (s Seal) Matches(other Seal) bool {
+	return s.mark == other.mark && s.Destination == other.Destination
 }
 
 // Seal examines an element for a card.

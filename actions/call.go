@@ -16,6 +16,8 @@ type call struct {
 	visit   *guards.Visit
 	// defaultTab is the tab of a browser_steps call, for steps that name none.
 	defaultTab string
+	// foreseenFocus is where the step before will have left the focus, in a rehearsal.
+	foreseenFocus *cdp.Element
 	// inHurry says that the next step is input to the same tab, and hasActed that this step has given some.
 	inHurry, hasActed bool
 

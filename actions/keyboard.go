@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tabwarden/tabwarden/a11y"
@@ -125,7 +126,7 @@ func (c *call) press(ctx context.Context, tab *guards.Handle, target *cdp.Elemen
 			target = &field.Element
 		}
 	}
-	if err := pin(target); err != nil {
+	if err := pin(cmp.Or(target, c.foreseenFocus)); err != nil {
 		return cdp.Element{}, err
 	}
 	err := c.apply(ctx, tab, "Pressed.", change, func(a *cdp.Action) error {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 )
 
@@ -25,15 +27,20 @@ func (c *call) approvePlan(ctx context.Context, steps []step) ([]*guards.Draft, 
 	}
 	plan := make([]guards.PlannedStep, len(steps))
 	isInSight := true
+	var focus *cdp.Element
 	for i, each := range steps {
 		if tool, err := ToolNamed(each.Do); (err == nil && tool.Effect == Reads) || slices.Contains(unlisted, each.Do) {
 			continue
 		}
 		var isIdle bool
-		if isInSight = isInSight && each.Do != "tabs" && each.Do != "trace"; isInSight {
+		isBlind := each.Do == "press" && each.text("target") == "" && i > 0 && focus == nil
+		if isInSight = isInSight && each.Do != "tabs" && each.Do != "trace"; isInSight && !isBlind {
 			standIn := c.session.newCall()
-			standIn.visit, standIn.defaultTab = c.visit, c.defaultTab
+			standIn.visit, standIn.defaultTab, standIn.foreseenFocus = c.visit, c.defaultTab, focus
 			plan[i].Draft, isIdle = c.visit.Rehearse(func() error { return each.work(ctx, standIn) })
+		}
+		if focus = plan[i].Draft.Element(); strings.Contains(strings.ToLower(each.text("keys")), "tab") {
+			focus = nil
 		}
 		if !isIdle {
 			plan[i].Words = each.words()

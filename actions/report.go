@@ -54,7 +54,7 @@ func afterwards(done string, err error) error {
 }
 
 func (c *call) reportTab(ctx context.Context, tab *touchedTab, succeeded bool) error {
-	if err := tab.Resume(ctx); err != nil {
+	if err := tab.Resume(ctx); err != nil || tab.HasLeft {
 		return err
 	}
 	// The page is judged before anything that it said is passed on.

@@ -212,6 +212,10 @@ func (s *session) issueAdded(event *issue) {
 	message := Message{Remark: s.soleAuthor(""), Level: "info", Kind: "issue"}
 	words := []string{strings.TrimSuffix(code, "Issue")}
 	for _, details := range event.Issue.Details {
+		// Our own scripts have no URL, and what they do is no issue of the page's.
+		if place, ok := details["sourceCodeLocation"].(map[string]any); ok && place["url"] == "" && code == "PerformanceIssue" {
+			return
+		}
 		if frame, ok := details["frameId"].(string); ok {
 			message.Remark = s.author(protocol.FrameID(frame))
 		}

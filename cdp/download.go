@@ -2,6 +2,7 @@ package cdp
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,6 +20,8 @@ type Download struct {
 
 	tab   *Tab
 	owner *Action
+	// refusal is why it is being cancelled.
+	refusal error
 }
 
 // routeDownloads asks to hear of downloads. In a person's browser the setting covers their own
@@ -44,8 +47,13 @@ func handleDownloads(table handlers) {
 				download.tab = a.tab
 				a.activity++
 				a.fulfil(downloadPromise)
+				download.refusal = a.tab.warden.MayDownload()
 			}
-			b.downloads[event.GUID] = download
+			if b.downloads[event.GUID] = download; download.refusal != nil {
+				tab.action.outcome.Refusal = download.refusal
+				post(b.root, browser.CancelDownload, browser.CancelDownloadParams{GUID: event.GUID})
+				return
+			}
 			download.tab.downloads = append(download.tab.downloads, download)
 			download.tab.notify()
 		}
@@ -57,6 +65,11 @@ func handleDownloads(table handlers) {
 			return
 		}
 		delete(b.downloads, event.GUID)
+		if download.refusal != nil {
+			// A small one is there before Chrome hears of the cancelling.
+			_ = os.Remove(event.FilePath)
+			return
+		}
 		go func() {
 			path, err := "", errors.New("it was cancelled or broke off")
 			if event.State == browser.DownloadProgressStateCompleted {

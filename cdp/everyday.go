@@ -11,8 +11,8 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
-var errNoEveryday = fault.New(fault.BrowserGone, "no everyday Chrome or Edge has remote debugging on. Start it, open chrome://inspect/#remote-debugging "+
-	"(in Edge, edge://inspect/#remote-debugging) and switch it on; that is needed once. Then click Allow when it asks.")
+var errNoEveryday = fault.New(fault.BrowserGone, "no everyday Chrome or Edge is running with remote debugging on. Start it. The first time, switch that on at "+
+	"chrome://inspect/#remote-debugging (in Edge, edge://inspect/#remote-debugging). Then click Allow when it asks.")
 
 // FindEveryday returns the endpoint of the person's own running browser: of several, the one that started last.
 func FindEveryday() (endpoint string, err error) {

@@ -17,7 +17,7 @@ import (
 
 // Navigation is a document request that has not been sent yet.
 type Navigation struct {
-	URL string
+	URL, Method string
 	// ByAgent says that it comes from an action: the tab's own, or that of the frame that was acted in.
 	ByAgent bool
 }
@@ -132,7 +132,7 @@ func (t *Tab) pass(s *session, event *fetch.EventRequestPaused) {
 func (t *Tab) judge(event *fetch.EventRequestPaused) error {
 	a, isFrame := t.action, !t.isMain(event.FrameID)
 	byAgent := a != nil && (!isFrame || a.actedIn(event.FrameID))
-	err := t.warden.MayNavigate(Navigation{URL: event.Request.URL, ByAgent: byAgent})
+	err := t.warden.MayNavigate(Navigation{URL: event.Request.URL, Method: event.Request.Method, ByAgent: byAgent})
 	if err == nil {
 		return nil
 	}

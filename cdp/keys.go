@@ -184,6 +184,11 @@ func (c Chord) OnlyMoves() bool {
 	return c.held&^shift == 0 && (strings.HasPrefix(c.key.Key, "Arrow") || slices.Contains([]string{"Tab", "Escape", "Home", "End", "PageUp", "PageDown"}, c.key.Key))
 }
 
+// IsTab reports whether the chord is Tab.
+func (c Chord) IsTab() bool {
+	return c.key.Key == "Tab"
+}
+
 // IsEnter reports whether the chord is Enter.
 func (c Chord) IsEnter() bool {
 	return c.key.Key == "Enter"

@@ -35,6 +35,8 @@ type Warden interface {
 	MayNavigate(Navigation) error
 	// MayRead judges a document by where it came from.
 	MayRead(Source) error
+	// MayDownload judges a download that an action has begun.
+	MayDownload() error
 	// MayStay judges the top document of a person's tab. On a refusal we let go of the tab.
 	MayStay(Source) error
 	// ForPopup returns the warden of a tab that this one opened, whose Adopt is called next.

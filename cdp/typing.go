@@ -173,7 +173,7 @@ func (a *Action) Press(ctx context.Context, document *Document, chords ...Chord)
 	for _, chord := range chords {
 		events = append(events, chord.events(a.browser.isMac)...)
 	}
-	if err := dispatch(ctx, a, input.DispatchKeyEvent, events...); err != nil || len(chords) == 0 || chords[len(chords)-1].key.Key != "Tab" {
+	if err := dispatch(ctx, a, input.DispatchKeyEvent, events...); err != nil || len(chords) == 0 || !chords[len(chords)-1].IsTab() {
 		return err
 	}
 	return a.confirm(ctx, document, nil, "focusArrival")

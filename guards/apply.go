@@ -11,6 +11,15 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
+// The licences of an action, which say what it may lead to beyond what is granted or lent.
+const (
+	plain int32 = iota
+	// unasked passed as ordinary, so it may neither post a form nor download.
+	unasked
+	// agreed has the person's word, and may leave a lent site.
+	agreed
+)
+
 // Apply authorizes a change, runs act once, and waits for the page to settle. It returns no outcome for a
 // change that was refused, or that was made in a hurry: the next Apply, or Finish, then returns that of both.
 func (h *Handle) Apply(ctx context.Context, change Change, act func(*cdp.Action) error) (outcome *cdp.Outcome, err error) {
@@ -39,10 +48,17 @@ func (h *Handle) perform(ctx context.Context, change Change, run func() (bool, e
 	d.update(func() {
 		d.withdraw(errChangedSince, "another change was made in its tab", func(k *card) bool { return k.Kind == changeCard && k.entry.id == h.entry.id })
 	})
-	d.permitLeaving(h.entry.id, v.approved != nil || draft.access.Approve == config.ApproveNever)
+	switch approve := draft.access.Approve; {
+	case v.approved != nil || approve == config.ApproveNever:
+		h.entry.licence.Store(agreed)
+	case approve == config.ApproveConsequential && !change.firstPin().Searches:
+		h.entry.licence.Store(unasked)
+	default:
+		h.entry.licence.Store(plain)
+	}
 	reachedPage, err := run()
 	if !h.isInHurry {
-		d.permitLeaving(h.entry.id, false)
+		h.entry.licence.Store(plain)
 	}
 	event, detail := "done", draft.step.logged
 	if err != nil {
@@ -55,14 +71,6 @@ func (h *Handle) perform(ctx context.Context, change Change, run func() (bool, e
 	}
 	d.update(func() { d.record("action", event, v.Caller, draft.access.Origin, detail) })
 	return err
-}
-
-func (d *desk) permitLeaving(tabID string, mayLeave bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if l := d.leaseOn(tabID); l != nil {
-		l.mayLeave = mayLeave
-	}
 }
 
 func (h *Handle) act(ctx context.Context, change Change, act func(*cdp.Action) error) (*cdp.Outcome, error) {
@@ -103,7 +111,7 @@ func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
 		return nil, nil
 	}
 	h.isInHurry = false
-	defer h.visit.guard.desk.permitLeaving(h.entry.id, false)
+	defer h.entry.licence.Store(plain)
 	action := h.tab.Begin(true)
 	return h.end(ctx, action, action.Settle(ctx))
 }
@@ -114,6 +122,11 @@ func (h *Handle) end(ctx context.Context, action *cdp.Action, err error) (*cdp.O
 	l := h.visit.guard.desk.leaseOf(h.visit.Caller, h.entry.id)
 	if l.state != "" {
 		h.offerPopups(ctx, l, outcome.Popups)
+	}
+	if failure, ok := errors.AsType[*fault.Error](err); ok && errors.Is(err, l.lapse) && failure.Code == fault.Denied && outcome.SentInput && outcome.Navigated {
+		h.visit.Notes = append(h.visit.Notes, "Then "+failure.Message)
+		h.HasLeft = true
+		return &outcome, nil
 	}
 	wasCutShort := context.Cause(h.visit.Going) != nil || (l.state != "" && !l.isLive())
 	if failure, ok := errors.AsType[*fault.Error](err); ok && wasCutShort && hasBegun(&outcome) {

@@ -19,9 +19,9 @@ const pictureLimit = 3 * time.Second
 
 var (
 	errRehearsed    = errors.New("only rehearsed")
-	errMovedOn      = fault.New(fault.Stale, "the page was reloaded, navigated or moved on while the card was open, so nothing was done. Look again.")
+	errMovedOn      = fault.New(fault.Stale, "the page was reloaded or navigated, or its dialog was closed, while the card was open, so nothing was done. Look again.")
 	errChangedSince = fault.New(fault.Stale, "another change was made in the tab while the card was open, so this one wasn't. Look again.")
-	errAltered      = fault.New(fault.Stale, "the element was replaced, relabelled or re-aimed while the card was open, so nothing was done. Look again.")
+	errAltered      = fault.New(fault.Stale, "the element was replaced, relabelled or re-aimed, or the text of its row changed, while the card was open, so nothing was done. Look again.")
 )
 
 // Draft is a change as the person is shown it, and what it is bound to.
@@ -43,13 +43,24 @@ type Draft struct {
 func (d *Draft) isSame(other *Draft) bool {
 	return d.verb == other.verb && d.entry == other.entry && d.step.Action == other.step.Action && d.step.Text == other.step.Text &&
 		d.dialog == other.dialog && (d.document == nil || d.document == other.document) &&
-		slices.Equal(d.elements, other.elements) && slices.Equal(d.seals, other.seals)
+		slices.Equal(d.elements, other.elements) && slices.EqualFunc(d.seals, other.seals, a11y.Seal.Matches)
+}
+
+// Element returns the element that the change is to, if any.
+func (d *Draft) Element() *cdp.Element {
+	if d == nil || len(d.elements) == 0 {
+		return nil
+	}
+	return &d.elements[0]
 }
 
 func (h *Handle) draft(ctx context.Context, change Change, ruling ruling) (*Draft, error) {
 	d := &Draft{verb: change.Verb, entry: h.entry, document: h.tab.Current(), dialog: change.Dialog, access: ruling.access, needsCard: ruling.needsCard != nil}
+	if h.entry.mustAsk.Load() && d.access.Approve == config.ApproveConsequential {
+		d.needsCard = true
+	}
 	d.step = change.step()
-	d.step.Ordinary = change.isOrdinary(change.firstPin(), d.access.Origin)
+	d.step.Ordinary = change.isOrdinary(change.firstPin(), d.access.Origin) && !h.entry.mustAsk.Load()
 	redact := h.visit.Redactor().Message
 	for i, pin := range change.Pins {
 		seal, err := h.Seal(ctx, pin.Element)
@@ -113,7 +124,7 @@ func (h *Handle) approve(ctx context.Context, change Change) (*Draft, error) {
 	}
 	if h.isInHurry {
 		// The step before has to end first, and then this one is tried again.
-		return nil, ruling.needsCard
+		return nil, fault.New(fault.NeedsApproval, "the step needs a card.")
 	}
 	if err := h.confirm(ctx, []*Draft{d}, []Step{d.step}); err != nil {
 		return nil, err
@@ -132,8 +143,8 @@ func (v *Visit) isCovered(change Change, access Access) bool {
 		return false
 	}
 	pin := change.Pins[0]
-	// A choice was shown as ordinary, so only what is ordinary is part of it.
-	return (v.approved.verb != Select && slices.Contains(v.approved.elements, pin.Element)) || change.isOrdinary(pin, access.Origin)
+	// What was shown as ordinary covers only what is.
+	return (!v.approved.step.Ordinary && slices.Contains(v.approved.elements, pin.Element)) || change.isOrdinary(pin, access.Origin)
 }
 
 // Recheck authorizes a change again in the midst of its action, where nobody can be asked.
@@ -175,6 +186,7 @@ func (h *Handle) confirm(ctx context.Context, drafts []*Draft, steps []Step) err
 		}
 	})
 	if err == nil {
+		h.entry.mustAsk.Store(false)
 		err = h.Resume(ctx)
 	}
 	if err != nil {
@@ -198,7 +210,7 @@ func (h *Handle) checkSeals(ctx context.Context, drafts []*Draft, awaitDeparture
 				return err
 			}
 			seal, err := h.Seal(ctx, element)
-			if fault.Is(err, fault.Stale) || (err == nil && seal != draft.seals[i]) {
+			if fault.Is(err, fault.Stale) || (err == nil && !seal.Matches(draft.seals[i])) {
 				return errAltered
 			} else if err != nil {
 				return err

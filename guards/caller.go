@@ -62,6 +62,10 @@ type tabEntry struct {
 	tab  atomic.Pointer[cdp.Tab]
 	// ended is why its last lease is over, or why it never had one. The tab is the person's from then on.
 	ended atomic.Pointer[error]
+	// licence is that of the action under way.
+	licence atomic.Int32
+	// mustAsk says that an ordinary step proved to be more, so that the next takes a card.
+	mustAsk atomic.Bool
 }
 
 // NewCaller returns a caller that has no tabs and has read nothing. It is named after the credential that it proved.
@@ -163,12 +167,20 @@ func (c *Caller) named(name string) *tabEntry {
 	return nil
 }
 
+// withID needs mu to be held.
+func (c *Caller) withID(id string) *tabEntry {
+	if i := slices.IndexFunc(c.tabs, func(entry *tabEntry) bool { return entry.id == id }); i >= 0 {
+		return c.tabs[i]
+	}
+	return nil
+}
+
 // entryFor returns the entry of a tab, making it if it is new. Given the tab itself, it is the caller's own.
 func (c *Caller) entryFor(id string, tab *cdp.Tab) *tabEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if i := slices.IndexFunc(c.tabs, func(entry *tabEntry) bool { return entry.id == id }); i >= 0 {
-		return c.tabs[i]
+	if entry := c.withID(id); entry != nil {
+		return entry
 	}
 	c.lastName++
 	entry := &tabEntry{name: "t" + strconv.Itoa(c.lastName), id: id, isOwn: tab != nil, turn: c.guard.turnOf(id)}

@@ -73,6 +73,7 @@ type card struct {
 	// entry is the tab that it is about, if there is one yet.
 	entry *tabEntry
 	site  origin.Origin
+	needs []Capability
 	// waiters counts the calls that wait for it. The offer of a popup stays without any.
 	waiters int
 	// verdict is nil for a yes, and is set once closed is closed.
@@ -153,7 +154,7 @@ func (v *Visit) ask(ctx context.Context, k *card, meanwhile func(context.Context
 	v.HasAsked = true
 	v.Asking(true)
 	defer v.Asking(false)
-	k.caller = v.Caller
+	k.caller, k.needs = v.Caller, v.Needs
 	k = d.post(k, 1)
 	open, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -234,7 +234,12 @@ func (c Change) isOrdinary(pin Pin, site origin.Origin) bool {
 		to, _ := origin.Of(c.URL)
 		return to == site
 	case Press:
-		return !slices.ContainsFunc(c.Keys, func(key cdp.Chord) bool { return !pin.isOrdinaryToPress(key, site) })
+		// The keys after a Tab go to another element, and are judged there.
+		keys := c.Keys
+		if tab := slices.IndexFunc(keys, cdp.Chord.IsTab); tab >= 0 {
+			keys = keys[:tab+1]
+		}
+		return !slices.ContainsFunc(keys, func(key cdp.Chord) bool { return !pin.isOrdinaryToPress(key, site) })
 	case Click:
 		return pin.isOrdinaryToClick(site) && (pin.Link == "" || !c.Press.SavesLink())
 	default:
@@ -257,7 +262,7 @@ func (p Pin) isOrdinaryToClick(site origin.Origin) bool {
 	case p.Submits:
 		return p.Searches
 	case p.Link != "":
-		return to == site && (p.Role != "button" || p.Discloses)
+		return to == site && ((p.Role != "button" && !p.IsScriptLink) || p.Discloses || p.Role == "tab")
 	}
 	return p.Editable || p.Discloses || slices.Contains(selectionRoles, p.Role)
 }

@@ -26,6 +26,7 @@ const (
 
 var (
 	errCallerGone = fault.New(fault.NotFound, "that agent is no longer connected.")
+	errTabSilent  = fault.New(fault.Timeout, "the tab doesn't answer. If it shows a dialog or is still loading, deal with that and try again.")
 	errLeaseGone  = fault.New(fault.NotFound, "that lease is over.")
 )
 
@@ -103,7 +104,7 @@ func (p *Consent) Note(event, detail string) {
 func (p *Consent) Lend(ctx context.Context, callerID string, tab PanelTab, url string) error {
 	p.lending.Lock()
 	defer p.lending.Unlock()
-	ctx, cancel := context.WithTimeoutCause(ctx, lendLimit, fault.New(fault.Timeout, "the tab doesn't answer. If it shows a dialog or is still loading, deal with that and try again."))
+	ctx, cancel := context.WithTimeoutCause(ctx, lendLimit, errTabSilent)
 	defer cancel()
 	g := p.guard
 	c := g.desk.callerNamed(callerID)
@@ -138,6 +139,9 @@ func (p *Consent) Lend(ctx context.Context, callerID string, tab PanelTab, url s
 
 // notLent words a refusal for the person, where a caller would be told what to ask of them.
 func notLent(err error) error {
+	if fault.Is(err, fault.Timeout) {
+		return errTabSilent
+	}
 	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Code == fault.Sensitive {
 		rule, _, _ := strings.Cut(failure.Message, ", which")
 		return fault.New(fault.Sensitive, "%s, and those aren't lent. Sign in or go to an ordinary page first. Only a [[grant]] with sensitive = true in the config opens one.", rule)
@@ -214,6 +218,17 @@ func (p *Consent) Stop(callerID string) {
 	})
 }
 
+// Revoked ends every lease, card and call, since what a revoked panel agreed to can no longer be vouched for.
+func (p *Consent) Revoked(name string) {
+	d := p.guard.desk
+	d.update(func() {
+		d.record("grant", "revoked", nil, origin.Origin{}, name)
+		for _, c := range d.callers {
+			d.halt(c, fault.New(fault.Denied, "the person revoked a side panel's pairing, which ends every lease and card."), "ended", "a pairing was revoked")
+		}
+	})
+}
+
 // Decide answers a card with approve, ordinary or deny.
 func (p *Consent) Decide(cardID, answer, note string) (err error) {
 	d := p.guard.desk
@@ -260,6 +275,7 @@ func (p *Consent) SetCapability(capability Capability, isOn bool) error {
 		all[capability] = isOn
 		g.capabilities.Store(&all)
 		g.desk.record("grant", "switched "+onOrOff(isOn), nil, origin.Origin{}, "the "+string(capability)+" capability")
+		g.desk.withdraw(g.Allows(capability), "its capability was switched off", func(k *card) bool { return !isOn && slices.Contains(k.needs, capability) })
 	})
 	return nil
 }

@@ -109,11 +109,11 @@ func (d *desk) setChrome(state Chrome, expectsPanel bool) {
 
 func (d *desk) tabClosed(id string) {
 	d.update(func() {
-		closed := fault.New(fault.NotFound, "the tab was closed. Ask for another with browser_navigate or browser_tabs.")
-		d.withdraw(closed, "its tab was closed", func(k *card) bool { return k.entry != nil && k.entry.id == id })
+		closed := fault.New(fault.NotFound, "the tab was closed or discarded. Ask for another with browser_navigate or browser_tabs.")
+		d.withdraw(closed, "its tab was closed or discarded", func(k *card) bool { return k.entry != nil && k.entry.id == id })
 		for _, l := range slices.Clone(d.leases) {
 			if l.entry.id == id {
-				d.endLease(l, closed, "ended", "its tab was closed")
+				d.endLease(l, closed, "ended", "its tab was closed or discarded")
 			}
 		}
 	})

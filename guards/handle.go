@@ -12,9 +12,11 @@ import (
 // Input goes through Apply.
 type Handle struct {
 	*a11y.Page
-	visit *Visit
-	entry *tabEntry
-	tab   *cdp.Tab
+	// HasLeft says that input did its work and took the tab off the lent site, so that there is nothing more to see.
+	HasLeft bool
+	visit   *Visit
+	entry   *tabEntry
+	tab     *cdp.Tab
 	// isInHurry says that an action has been left open for the next change.
 	isInHurry bool
 }

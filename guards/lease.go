@@ -57,9 +57,7 @@ type lease struct {
 	ends   time.Time
 	expiry *time.Timer
 	// wasPaused keeps its tab closed after it has expired, whatever is granted.
-	wasPaused bool
-	// mayLeave says that the person approved the action that is under way.
-	mayLeave   bool
+	wasPaused  bool
 	hideBanner context.CancelFunc
 }
 
@@ -107,7 +105,7 @@ func (d *desk) standing(c *Caller, tabID string) (Standing, error) {
 	case l.wasPaused:
 		return standing, l.lapse
 	default:
-		standing.Lent, standing.MayLeave = l.site, l.mayLeave
+		standing.Lent = l.site
 	}
 	return standing, nil
 }
@@ -175,7 +173,7 @@ func (g *Guard) leaseLength() time.Duration {
 }
 
 func (g *Guard) leaseTerm() string {
-	return fmt.Sprintf("for %g minutes", g.config.Panel.LeaseMinutes)
+	return fmt.Sprintf("for %g min", g.config.Panel.LeaseMinutes)
 }
 
 // startClock gives a lease its whole time.

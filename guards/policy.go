@@ -174,7 +174,7 @@ func notGranted(site origin.Origin, reason string) error {
 }
 
 func sensitivePage(site origin.Origin, kind string) error {
-	return fault.New(fault.Sensitive, "this is a sensitive page (%s) of %s, which the person should handle. To permit it, they add %s.", kind, site, grantText(site, "sensitive = true"))
+	return fault.New(fault.Sensitive, "this is a sensitive page (%s) of %s, which the person should handle: ask them to sign in or deal with it, and go on from an ordinary page. To permit it instead, they add %s.", kind, site, grantText(site, "sensitive = true"))
 }
 
 func grantText(site origin.Origin, settings string) string {

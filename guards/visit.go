@@ -258,7 +258,7 @@ func (v *Visit) enter(ctx context.Context, entry *tabEntry) (*Handle, error) {
 	if entry.page == nil {
 		entry.page = a11y.NewPage(tab, v.refs, censor{v.Caller, entry})
 	}
-	handle.tab, handle.Page = tab, entry.page
+	handle.tab, handle.Page, handle.HasLeft = tab, entry.page, false
 	return handle, nil
 }
 

@@ -2,6 +2,7 @@ package guards
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 
 	"github.com/tabwarden/tabwarden/cdp"
@@ -32,7 +33,28 @@ func (w warden) MayNavigate(navigation cdp.Navigation) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.guard.policy.Load().MayNavigate(navigation, w.withHistory(standing))
+	entry := w.withID(tabID)
+	standing.MayLeave = entry != nil && entry.licence.Load() == agreed
+	err = w.guard.policy.Load().MayNavigate(navigation, w.withHistory(standing))
+	if err == nil && navigation.ByAgent && navigation.Method != http.MethodGet {
+		return entry.refuseIfUnasked("the sending of a form")
+	}
+	return err
+}
+
+func (w warden) MayDownload() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.withID(w.tabID).refuseIfUnasked("a download")
+}
+
+// refuseIfUnasked stops something that no structure foretold, if the step behind it ran without a card.
+func (e *tabEntry) refuseIfUnasked(what string) error {
+	if e == nil || e.licence.Load() != unasked {
+		return nil
+	}
+	e.mustAsk.Store(true)
+	return fault.New(fault.Denied, "the step looked ordinary but led to %s, which was stopped, as that needs the person's approval. Your next change in this tab asks them.", what)
 }
 
 func (w warden) MayRead(source cdp.Source) error {

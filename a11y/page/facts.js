@@ -11,6 +11,8 @@ import { consider, looking } from "./probe.js";
 import { roleOf } from "./roles.js";
 import { isShown, shownRoots } from "./shown.js";
 
+const SCRIPT_LINKS = `[href=""], [href="#"], [href="#!"], [href="#0"], [data-method], [data-turbo-method], [hx-post], [hx-put], [hx-patch], [hx-delete]`;
+
 /**
  * The control that input to an element goes to.
  * @param {Element} target
@@ -43,6 +45,7 @@ export function facts(id) {
       checked: is(element, ":checked, [aria-checked=true]"),
       editable: lineage(element).some(isEditable),
       link: link ? (URL.parse(attr(link, "href") ?? "", document.baseURI)?.href ?? "") : "",
+      isScriptLink: !!link && is(link, SCRIPT_LINKS),
       downloads: !!link && attr(link, "download") !== null,
       submits,
       discloses,

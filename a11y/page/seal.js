@@ -9,6 +9,8 @@ import { looking } from "./probe.js";
 import { nameOf } from "./roles.js";
 
 const SEALED_TEXT = 1000;
+// A countdown or an age goes on while a card is open. Any other number may be a price or an id.
+const TIMES = /\d+(:\d\d)+|\d+ ?(s|secs?|seconds?|min|mins|minutes?)\b/g;
 
 /**
  * Where a control's link leads or its form is sent, and how.
@@ -36,7 +38,8 @@ export function seal(id) {
       ? { role: "the page", name: "", near: "", states: "" }
       : standaloneLine(element);
     const { destination, manner } = aimOf(element);
-    const textOf = (/** @type {Element | undefined} */ holder) => squash(holder?.textContent?.slice(0, SEALED_TEXT) ?? "");
+    const timeless = (/** @type {string} */ text) => squash(text.slice(0, SEALED_TEXT).replace(TIMES, ""));
+    const textOf = (/** @type {Element | undefined} */ holder) => timeless(holder?.textContent ?? "");
     // A list that reuses its elements gives the same button another row.
     const wording = isWholePage || holdsTyping ? [] : [textOf(element), textOf(nearest(element, ITEMS))];
     const submitted = is(element, "button, [type=submit], [type=checkbox], [type=radio]") ? attr(element, "value") : null;
@@ -48,7 +51,7 @@ export function seal(id) {
       destination,
       mark: JSON.stringify([
         { ...structure, holdsSecret: false },
-        nameOf(element),
+        timeless(nameOf(element) || (holdsTyping ? "" : (near ?? ""))),
         attr(element, "name"),
         submitted,
         manner,

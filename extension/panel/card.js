@@ -159,7 +159,7 @@ export function cardPart(first, answering) {
       replaces.update(card.caller, tab);
       show(ordinaryOffer, card.offersOrdinary && !lends);
       const target = `${tab?.id} ${originOf(tab?.url)}`;
-      result.update(target);
+      result.update(`${tab?.id} ${tab?.url}`);
       guard(yes, asks + target);
       guard(ordinary, asks + card.offersOrdinary);
       guard(deny, asks);

@@ -101,7 +101,8 @@ export function cardsSection() {
       // A card is read from its top, where it says who asks and on which site.
       if (newFirst && !list.contains(document.activeElement)) area.scrollTop = 0;
       // The heading, and never the next card's button: a second press of Enter must not answer that too.
-      if (hadFocus && cards.length && !list.contains(document.activeElement)) count.focus({ preventScroll: true });
+      const isAdrift = newFirst && document.hasFocus() && document.activeElement === document.body;
+      if ((hadFocus || isAdrift) && cards.length && !list.contains(document.activeElement)) count.focus({ preventScroll: true });
     },
   };
 }

@@ -11,7 +11,7 @@ const STATES = {
   offline: {
     short: "Not running",
     heading: "tabwarden isn’t running",
-    words: "Start it in a terminal. This panel connects by itself.",
+    words: "Start it in a terminal. If this panel closes as it starts, open it again.",
   },
   unpaired: {
     short: "Not paired",

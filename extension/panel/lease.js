@@ -97,7 +97,7 @@ export function leasePart(first) {
         element.focus({ preventScroll: true });
       }
       guard(resume, active ? "" : `${tab?.id} ${site}`);
-      result.update(`${lease.state} ${site}`);
+      result.update(`${lease.state} ${tab?.url}`);
       stopping.update();
       approval.update(lease);
     },

@@ -94,9 +94,7 @@ func (p *panels) update(change func(*trust.Panels) error) (err error) {
 	}
 	for _, before := range p.stored.Paired() {
 		if now := stored.Browser(before.ID); now == nil || now.Key == "" {
-			p.consent.Note("revoked", before.Name)
-			// What it approved can no longer be vouched for.
-			p.consent.Stop("")
+			p.consent.Revoked(before.Name)
 		}
 	}
 	p.stored = stored

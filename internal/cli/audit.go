@@ -44,7 +44,7 @@ func auditCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
-	command.Flags().DurationVar(&since, "since", 0, "print only the last `TIME`, such as 2h")
+	command.Flags().DurationVar(&since, "since", 0, "print only the last `TIME`, such as 30m or 48h")
 	return command
 }
 

@@ -93,7 +93,7 @@ func extensionCommand(flags *settingFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "extension DIR",
 		Short: "Write the side panel's extension out, for Load unpacked",
-		Args:  cobra.ExactArgs(1),
+		Args:  asInUsage,
 		RunE: func(command *cobra.Command, words []string) error {
 			settings, err := flags.load(command)
 			if err != nil {

@@ -21,10 +21,18 @@ import (
 	"github.com/tabwarden/tabwarden/internal/trust"
 )
 
+// asInUsage wants as many arguments as the command's usage line names.
+func asInUsage(command *cobra.Command, words []string) error {
+	if len(words) != strings.Count(command.Use, " ") {
+		return fmt.Errorf("the usage is: %s", command.UseLine())
+	}
+	return nil
+}
+
 // verb returns a command that works on the data directory. A running server then takes in what it has changed.
 func verb(use, short string, run func(home string, words []string) error) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " ")),
+		Use: use, Short: short, Args: asInUsage,
 		RunE: func(command *cobra.Command, words []string) error {
 			home, err := config.Home()
 			if err == nil {
@@ -92,6 +100,9 @@ func pairCommand() *cobra.Command {
 				fmt.Fprint(os.Stderr, "Press Pair in the side panel. The code that it shows: ")
 				line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 				word.Code = strings.TrimSpace(line)
+			}
+			if len(word.Code) < len("1A2B3C4D") {
+				return fmt.Errorf("%q is neither a code, such as 1A2B-3C4D, nor one of list, revoke and access", word.Code)
 			}
 			if err := record.Ask(command.Context(), http.MethodPost, "/owner/pair", word, &word); err != nil {
 				return err

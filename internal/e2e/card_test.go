@@ -94,6 +94,8 @@ func TestWhatWasApprovedIsWhatHappens(t *testing.T) {
 		p.answer("Approve")
 		(<-call).failed("stale").has("while the card was open")
 	}
+	p.chrome.evaluate(tab, `document.body.insertAdjacentHTML("beforeend", "<li><span id=left></span> <button>Bid</button>"); setInterval(() => left.textContent = (1e5 - performance.now() | 0) + " s", 20)`)
+	p.approves(a, "click", args{"target": `button "Bid"`})
 	for _, script := range []string{"history.pushState(0, '', '/?step=2')", "location.reload()"} {
 		call := a.begin("click", args{"target": "css=#pay"})
 		p.sees(anyCard)
@@ -203,7 +205,6 @@ func TestACardGoesWithItsCall(t *testing.T) {
 	p.press("body", "actions")
 	eventually(t, "the tools are off the list", func() bool { return len(listTools(t, a)) < 15 })
 	p.look("settings")
-	p.answer("Approve")
 	(<-call).failed("denied").has("actions capability is off")
 	p.press("body", "actions")
 	eventually(t, "the tools are back", func() bool { return len(listTools(t, a)) > 15 })
@@ -212,4 +213,41 @@ func TestACardGoesWithItsCall(t *testing.T) {
 	must(t, a.stdin.Close())
 	p.seesNo(anyCard)
 	p.wantOrders(0)
+}
+
+func TestThePanelWorksByKeyboardAndLendsOnlyWhatItShowed(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, "")
+	a := p.agent("helper")
+	p.visit("/", "Basket", checkout)
+	p.sees("body", "Basket")
+	if reply := p.inPanel(`(async () => {
+		const {request} = await import("./panel/link.js"), {model} = await import("./panel/model.js");
+		const [{id, windowId, index, url}] = await chrome.tabs.query({active: true});
+		return (await request({type: "lend", caller: model.snapshot.state.callers[0].id, tab: {id, windowId, index, url: url + "?earlier"}})).error.code;
+	})()`); reply != "stale" {
+		t.Errorf("lending under another URL gave %v", reply)
+	}
+
+	key := func(name string, code int, text string) {
+		for _, kind := range []string{"keyDown", "keyUp"} {
+			p.chrome.send(p.panel, "Input.dispatchKeyEvent", args{"type": kind, "key": name, "windowsVirtualKeyCode": code, "text": text}, &struct{}{})
+		}
+	}
+	enter := func(name string) {
+		eventually(t, "Tab reaches "+name, func() bool {
+			if p.inPanel("document.activeElement.textContent") != name {
+				key("Tab", 9, "")
+			}
+			return p.inPanel("document.activeElement.textContent + !!document.activeElement.ariaDisabled") == name+"false"
+		}, p.everything)
+		key("Enter", 13, "\r")
+	}
+	enter("Lend this tab")
+	p.sees(leaseThatIs("active"), "helper")
+	call := a.begin("click", args{"target": "css=#pay"})
+	p.sees(anyCard)
+	enter("Approve")
+	(<-call).succeeded()
+	p.wantOrders(1)
 }

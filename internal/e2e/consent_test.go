@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"regexp"
 	"testing"
 )
@@ -126,4 +127,29 @@ func TestGrantsAndLeasesTogether(t *testing.T) {
 	p.approves(a, "type", args{"target": "textbox", "text": "hunter2-hunter2"})
 	p.answers("Deny", a, "navigate", args{"url": p.site.named("docs.test") + "/?access_token=abcdef0123456789"})
 	p.run(0, "audit").has("configured", `type textbox "Password"`, "access_token=").lacks("hunter2", "abcdef0123456789")
+}
+
+func TestAStepThatOnlyLooksOrdinaryIsStopped(t *testing.T) {
+	t.Parallel()
+	workspace := t.TempDir()
+	p := newPerson(t, "[workspace]\nroot = '"+workspace+"'")
+	a := p.agent("helper")
+	p.visit("/", "Plan", `<p style="margin-top:80px"><a href="/file?name=all.csv">Export</a> <a href=# onclick="fetch('/order')">Delete account</a>
+		<form method=post action=/order><select aria-label=Plan onchange="form.submit()"><option>Free<option>Gold</select></form>
+		<form action=/note><input aria-label=Note><input type=checkbox><button>Save</button></form>`)
+	p.lend("Plan", "helper")
+	p.answers("Approve ordinary steps", a, "click", args{"target": "checkbox"}).succeeded()
+
+	p.answers("Deny", a, "click", args{"target": `link "Delete account"`}, "Consequential").failed("denied")
+	p.answers("Deny", a, "press", args{"target": "textbox", "keys": "Tab Tab Enter"}, `button "Save"`).failed("denied")
+	a.fails("denied", "click", args{"target": `link "Export"`}).has("a download")
+	p.approves(a, "click", args{"target": `link "Export"`}).has("download: " + filepath.Join(workspace, "all.csv"))
+	if files, _ := filepath.Glob(filepath.Join(p.chrome.home, "Downloads", "*")); len(files) > 0 {
+		t.Errorf("the stopped download left %v", files)
+	}
+	a.fails("denied", "select", args{"target": "combobox", "values": []string{"Gold"}}).has("sending of a form")
+	p.wantOrders(0)
+
+	// One card shows where a key will go.
+	p.approves(a, "steps", args{"steps": []args{{"do": "type", "target": "textbox", "text": "Hi"}, {"do": "press", "keys": "Enter"}}}, "Enter", p.shop()+"/note")
 }

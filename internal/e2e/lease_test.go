@@ -91,7 +91,7 @@ func TestALeaseLendsOneTabOnOneOrigin(t *testing.T) {
 	p.sees(anyLease, "Cart")
 	p.press(anyLease, "Resume")
 	p.sees(leaseThatIs("active"), p.shop())
-	p.answers("Approve", a, "click", args{"target": `link "Partner"`}, "Leaves this site").failed("denied").has("paused", "had begun").lacks("Elsewhere")
+	p.approves(a, "click", args{"target": `link "Partner"`}, "Leaves this site").has("Clicked.", "paused").lacks("Elsewhere")
 
 	p.awaitBanner(tab, slate)
 	p.stopOnBanner(tab)

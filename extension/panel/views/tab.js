@@ -45,9 +45,10 @@ function lendForm() {
       // A chosen agent that leaves is replaced by another, which is as much a surprise as a change of tab.
       if (chosen !== select.value) replacements++;
       guard(send, `${target} ${replacements}`);
-      result.update(target);
+      result.update(`${tab?.id} ${tab?.url}`);
       replaces.update(send.disabled ? "" : select.value, tab);
-      const terms = `For ${duration(state.leaseMs)} the agent can read this tab, on this site only, and ask to act in it.`;
+      const loses = callers.length < state.callers.length ? " The agent that has it now loses it." : "";
+      const terms = `For ${duration(state.leaseMs)} the agent can read this tab, on this site only, and ask to act in it.${loses}`;
       const absent = "No agent is connected. One appears here when it connects to tabwarden.";
       setText(hint, !isLendable(tab) ? "Only a web page can be lent." : callers.length ? terms : absent);
     },
