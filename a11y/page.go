@@ -137,7 +137,14 @@ func Everywhere[T any](ctx context.Context, p *Page, function string) ([]T, erro
 	return onMain(ctx, p, func(main *cdp.Document) ([]T, error) { return gather(ctx, main) })
 }
 
+// Stored is what a document's storage holds.
+type Stored struct {
+	Values []string `json:"values"`
+	// IsWatched says that it will signal each change to its cookies.
+	IsWatched bool `json:"isWatched"`
+}
+
 // StoredValues returns the values in a document's storage, so that they can be hidden.
-func (p *Page) StoredValues(ctx context.Context, document *cdp.Document) ([]string, error) {
-	return look[[]string](ctx, p, document, "storedValues")
+func (p *Page) StoredValues(ctx context.Context, document *cdp.Document) (Stored, error) {
+	return look[Stored](ctx, p, document, "storedValues")
 }

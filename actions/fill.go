@@ -31,7 +31,7 @@ func fillWork(pair []string) (work, error) {
 		if fieldErr == nil && field.ID == element.ID {
 			return c.typeInField(ctx, tab, field, facts, cdp.Typing{Text: value}, "")
 		}
-		own, err := tab.Facts(ctx, *element)
+		own, err := tab.Pin(ctx, *element)
 		switch {
 		case err != nil:
 			return err
@@ -43,7 +43,7 @@ func fillWork(pair []string) (work, error) {
 			if c.touch(tab); wanted == own.Checked {
 				return nil
 			}
-			return c.click(ctx, tab, *element, cdp.PlainPress)
+			return c.clickPin(ctx, tab, own, cdp.PlainPress)
 		case own.Select != 0 || own.Role == "combobox" || own.Role == "listbox" || own.Discloses:
 			return c.choose(ctx, tab, *element, []string{value})
 		case fieldErr != nil:

@@ -46,11 +46,12 @@ func (c *call) launch(request context.Context, work func(context.Context) error)
 	going := c.visit.Going
 	ignoreStop := context.AfterFunc(going, func() { cancel(context.Cause(going)) })
 	go func() {
+		defer c.visit.End()
+		defer c.visit.Tidy()
 		defer close(f.done)
 		defer cancel(nil)
 		defer ignoreStop()
 		defer limit.Stop()
-		defer c.visit.End()
 		defer func() {
 			// One call's fault mustn't end a server that others share.
 			if cause := recover(); cause != nil {

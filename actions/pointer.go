@@ -62,6 +62,10 @@ func (c *call) click(ctx context.Context, tab *guards.Handle, element cdp.Elemen
 	if err != nil {
 		return err
 	}
+	return c.clickPin(ctx, tab, pin, press)
+}
+
+func (c *call) clickPin(ctx context.Context, tab *guards.Handle, pin guards.Pin, press cdp.Press) error {
 	if pin.Dropdown != 0 && press.Button == "left" {
 		// Its popup is outside the page, where it would swallow the next input.
 		return fault.New(fault.BadInput, "that is a native dropdown. Choose from it with browser_select.")
@@ -72,7 +76,7 @@ func (c *call) click(ctx context.Context, tab *guards.Handle, element cdp.Elemen
 		if pin.Link != "" && (press.Button == "middle" || press.Modifiers != 0) {
 			a.ExpectTab(pin.Link)
 		}
-		return a.Click(ctx, element, press)
+		return a.Click(ctx, pin.Element, press)
 	})
 }
 

@@ -102,7 +102,7 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	}
 	for _, register := range []func(handlers){
 		handleTargets, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleIntercepted,
-		handleConsole, observeNetwork, handleStyleSheets, handleTracing,
+		handleConsole, observeNetwork, observeStorage, handleStyleSheets, handleTracing,
 	} {
 		register(b.handlers)
 	}

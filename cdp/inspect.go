@@ -83,6 +83,17 @@ func (d *Document) Cookies(ctx context.Context) (cookies []Cookie, err error) {
 	return cookies, err
 }
 
+// WatchStorage has the tab's observer told of each change to the document's storage.
+func (d *Document) WatchStorage() {
+	post(d.session, protocol.Command[protocol.Empty, protocol.Empty]{Method: "DOMStorage.enable"}, none)
+}
+
+func observeStorage(table handlers) {
+	for _, change := range []string{"Added", "Updated"} {
+		on(table, protocol.Event[struct{}]{Method: "DOMStorage.domStorageItem" + change}, func(s *session, _ *struct{}) { s.tab.observer.DoubtValues() })
+	}
+}
+
 // Counters are Chrome's own counts for the process that a document is in.
 type Counters struct {
 	Documents, Nodes, Listeners, HeapBytes int64

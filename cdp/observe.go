@@ -17,6 +17,8 @@ type Observer interface {
 	Logged(Message)
 	// Signalled gets what the isolated world sent with signal().
 	Signalled(Remark)
+	// DoubtValues hears that storage which is being watched has changed.
+	DoubtValues()
 	Sent(Request)
 	// Progressed adds to a request that was sent. An ID that it doesn't know is to be ignored.
 	Progressed(id string, progress Progress)

@@ -57,6 +57,31 @@ func (r *Recorder) NoteCredentials(values []string) {
 	}
 }
 
+// Mark is a moment in a recorder's life.
+type Mark struct{ seq, page, doubts int }
+
+// ValuesMark returns the present moment, and whether nothing has been recorded or stored since the values were learnt.
+func (r *Recorder) ValuesMark() (now Mark, isCurrent bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now = Mark{r.seq, r.page, r.doubts + 1}
+	return now, now == r.learnt
+}
+
+// LearntValuesAt says that all the page's values were read after a moment, and that any change since would be told.
+func (r *Recorder) LearntValuesAt(mark Mark) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.learnt = mark
+}
+
+// DoubtValues says that the page's cookies, storage or fields may have changed.
+func (r *Recorder) DoubtValues() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.doubts++
+}
+
 // NoteCookies remembers the values of a document's cookies.
 func (r *Recorder) NoteCookies(ctx context.Context, document *cdp.Document) error {
 	cookies, err := document.Cookies(ctx)

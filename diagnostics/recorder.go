@@ -91,6 +91,9 @@ type Recorder struct {
 	lastCredential            int
 	// mayHoldValues says that the current page has logged or fetched something.
 	mayHoldValues bool
+	// doubts counts the signs that its cookies or storage have changed, and learnt is how things stood when they were read.
+	doubts int
+	learnt Mark
 	traffic
 }
 
@@ -189,6 +192,10 @@ func (r *Recorder) Signalled(from cdp.Remark) {
 		Values          []string
 	}
 	if json.Unmarshal([]byte(from.Text), &signal) != nil {
+		return
+	}
+	if signal.Kind == "cookies" {
+		r.DoubtValues()
 		return
 	}
 	if signal.Kind == "values" {

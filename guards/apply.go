@@ -78,11 +78,13 @@ func (h *Handle) act(ctx context.Context, change Change, act func(*cdp.Action) e
 		h.visit.noteTyped(change.Text, change.Pins[0].Sensitive != "")
 	}
 	if change.Verb == Navigate {
-		h.learnValuesBeforeLeaving(ctx)
+		h.learnValuesBriefly(ctx)
 	}
 	if err := cmp.Or(h.visit.mayGoOn(ctx), h.tab.Ended()); err != nil {
 		return nil, err
 	}
+	h.hasActed = true
+	h.visit.recorderOf(h.entry.id).DoubtValues()
 	action := h.tab.Begin(!slices.Contains([]Verb{Navigate, Watch, Emulate, Trace}, change.Verb))
 	for _, pin := range change.Pins {
 		if pin.Downloads && change.Verb == Click {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/diagnostics"
 	"github.com/tabwarden/tabwarden/internal/config"
@@ -64,6 +65,11 @@ func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*In
 // document's failure counts, as a frame may come and go.
 func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
 	recorder := h.visit.recorderOf(h.entry.id)
+	mark, isCurrent := recorder.ValuesMark()
+	if isCurrent {
+		return nil
+	}
+	main.WatchStorage()
 	var failures [2]error
 	var lookups sync.WaitGroup
 	site, _ := origin.Of(main.Source().URL)
@@ -90,15 +96,27 @@ func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
 		})
 	}
 	lookups.Go(func() { failures[0] = recorder.NoteCookies(ctx, main) })
-	var values []string
-	values, failures[1] = h.StoredValues(ctx, main)
-	recorder.NoteCredentials(values)
+	var stored a11y.Stored
+	stored, failures[1] = h.StoredValues(ctx, main)
+	recorder.NoteCredentials(stored.Values)
 	lookups.Wait()
-	return cmp.Or(failures[:]...)
+	err := cmp.Or(failures[:]...)
+	if err == nil && stored.IsWatched && len(known) == 1 {
+		recorder.LearntValuesAt(mark)
+	}
+	return err
 }
 
-// learnValuesBeforeLeaving is brief, as to navigate is also the way out of a page that hangs.
-func (h *Handle) learnValuesBeforeLeaving(ctx context.Context) {
+// Tidy learns, once a call has its result, the values that the records of its tab could repeat. They are then known
+// even if a dialog opens or the person leaves the page, and the next query needn't ask.
+func (v *Visit) Tidy() {
+	if h := v.handles[v.held]; h != nil && h.hasActed && h.Dialog() == nil {
+		h.learnValuesBriefly(context.Background())
+	}
+}
+
+// learnValuesBriefly gives up soon, as to navigate is also the way out of a page that hangs.
+func (h *Handle) learnValuesBriefly(ctx context.Context) {
 	if h.visit.recorderOf(h.entry.id).MayHoldValues() {
 		ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 		defer cancel()

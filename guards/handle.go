@@ -19,6 +19,7 @@ type Handle struct {
 	tab     *cdp.Tab
 	// isInHurry says that an action has been left open for the next change.
 	isInHurry bool
+	hasActed  bool
 }
 
 // Name is the tab's name, such as t3.

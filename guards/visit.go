@@ -293,6 +293,7 @@ func (v *Visit) attach(ctx context.Context, entry *tabEntry, former *cdp.Tab) (*
 		tab.LetGo(err)
 		return nil, err
 	}
+	v.recorderOf(entry.id).DoubtValues()
 	entry.tab.Store(tab)
 	entry.ended.Store(nil)
 	// A lease that ended meanwhile had no tab to let go of.

@@ -21,8 +21,15 @@ export function valuesToHide() {
   return [...values, ...inner].slice(0, 300);
 }
 
+function signalCookies() {
+  signal(JSON.stringify({ kind: "cookies" }));
+}
+
 export function storedValues() {
-  return looking(valuesToHide);
+  // Only a secure context has a cookie store.
+  const isWatched = isObserved && isSecureContext && origin !== "null";
+  if (isWatched) /** @type {any} */ (window).cookieStore.addEventListener("change", signalCookies);
+  return looking(() => ({ values: valuesToHide(), isWatched }));
 }
 
 function signalValues() {

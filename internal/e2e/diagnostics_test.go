@@ -352,3 +352,15 @@ func TestStoredValuesStayHiddenWhileADialogHoldsThePage(t *testing.T) {
 	a.do("dialog", args{"accept": true})
 	a.do("query_console", nil).has("saved [hidden]")
 }
+
+func TestAValueThatIsStoredAfterItWasLoggedIsHiddenFromThen(t *testing.T) {
+	t.Parallel()
+	chrome, s := startChrome(t, nil), newSite(t)
+	tab := chrome.openTab(s.page("/", `<title>Log</title><script>console.log("PLANTED1storage", "PLANTED2cookie")</script>`), "Log")
+	a := chrome.agent(t, grant(s.URL, ""))
+	a.do("query_console", nil).has("PLANTED1storage PLANTED2cookie")
+	for script, shows := range map[string]string{"localStorage.a = 'PLANTED1storage'": "info: [hidden] ", "document.cookie = 'a=PLANTED2cookie'": " [hidden]\n"} {
+		chrome.evaluate(tab, script)
+		eventually(t, "the value is hidden", func() bool { return a.do("query_console", nil).holds(shows) })
+	}
+}
