@@ -31,6 +31,9 @@ type bench struct {
 	log       io.Writer
 }
 
+// briefRounds is how many times the usual rounds a brief row gets.
+const briefRounds = 5
+
 // measure runs a warm-up round and then the counted ones, each starting one place further on.
 func (b *bench) measure(ctx context.Context, r row) []*result {
 	var results []*result
@@ -39,11 +42,13 @@ func (b *bench) measure(ctx context.Context, r row) []*result {
 			results = append(results, &result{row: r, server: s, way: w})
 		}
 	}
-	first := 0
+	first, last := 0, b.rounds
 	if r.once {
-		first = b.rounds
+		first = last
+	} else if r.brief {
+		last *= briefRounds
 	}
-	for round := first; round <= b.rounds; round++ {
+	for round := first; round <= last; round++ {
 		for i := range results {
 			if next := results[(i+round)%len(results)]; next.err == nil {
 				_, _ = fmt.Fprintf(b.log, "\n=== %s, %s, %s, round %d\n", r.id, next.server.name, next.way.name, round)

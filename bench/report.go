@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ func (all results) where(keep func(*result) bool) results {
 func (r *result) label() string { return r.server.name + " (" + r.way.name + ")" }
 
 func report(all results, rounds int, browser string) string {
-	return fmt.Sprintf("Medians of %d rounds on %s/%s with %d cores, %s.\n"+
+	return fmt.Sprintf("Medians of %d rounds (five times as many in the brief rows) on %s/%s with %d cores, %s.\n"+
 		"Tokens are o200k_base, of arguments and results. Memory is the server's own processes when the row was over.\n",
 		rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), browser) +
 		probeTable(all) + figureTable(all) + goalTable(all) + failureTable(all)
@@ -88,6 +89,9 @@ func table(header []string, lines [][]string) string {
 }
 
 func figure(value float64) string {
+	if value < 10 && value != math.Round(value) {
+		return fmt.Sprintf("%.1f", value)
+	}
 	digits := fmt.Sprintf("%.0f", value)
 	for at := len(digits) - 3; at > 0; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]

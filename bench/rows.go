@@ -29,7 +29,9 @@ type row struct {
 	// probe rows ask only whether the code was seen, of each server's first way.
 	probe bool
 	// once rows are for their memory, and have a single round.
-	once   bool
+	once bool
+	// brief rows get more rounds, as a moment's noise is a large part of their time.
+	brief  bool
 	verify func(evidence) error
 }
 
@@ -48,17 +50,17 @@ var rows = []row{
 	probeRow("wait-400", "400 ms fetch", "fetch=400"),
 	probeRow("wait-1500", "1,500 ms fetch", "fetch=1500"),
 	probeRow("wait-debounce", "300 ms debounce", "debounce=300"),
-	{id: "click-form", title: "Click and see, form", job: clickJob, path: "/reveal", prepared: true, verify: clickedAndSeen},
-	{id: "task-todo", title: "TodoMVC task", job: todoJob, path: "/todo/", verify: todosDone},
-	{id: "task-form", title: "Form task", job: formJob, path: "/form", verify: orderPlaced},
-	{id: "tree-small", title: "Whole tree, small", job: wholeTreeJob, path: smallPage, prepared: true,
+	{id: "click-form", title: "Click and see, form", brief: true, job: clickJob, path: "/reveal", prepared: true, verify: clickedAndSeen},
+	{id: "task-todo", title: "TodoMVC task", brief: true, job: todoJob, path: "/todo/", verify: todosDone},
+	{id: "task-form", title: "Form task", brief: true, job: formJob, path: "/form", verify: orderPlaced},
+	{id: "tree-small", title: "Whole tree, small", brief: true, job: wholeTreeJob, path: smallPage, prepared: true,
 		verify: shows("Portable password input", "Prompt the user for a password without echoing", "Found a bug")},
-	{id: "query-console", title: "200 console messages", job: consoleJob, path: "/busy", prepared: true, verify: shows("message 1 ", "message 200")},
-	{id: "query-network", title: "100 requests", job: networkJob, path: "/busy", prepared: true, verify: shows("/part/1.js", "/part/100.js")},
+	{id: "query-console", title: "200 console messages", brief: true, job: consoleJob, path: "/busy", prepared: true, verify: shows("message 1 ", "message 200")},
+	{id: "query-network", title: "100 requests", brief: true, job: networkJob, path: "/busy", prepared: true, verify: shows("/part/1.js", "/part/100.js")},
 	{id: "summary", title: "Summary of a broken page", job: summaryJob, path: "/broken/", prepared: true, verify: shows(fixtures.PlantedFaults...)},
-	{id: "load-busy", title: "Load, 100 requests and 200 messages", job: loadJob, path: "/busy", verify: shows(`heading "Busy"`)},
+	{id: "load-busy", title: "Load, 100 requests and 200 messages", brief: true, job: loadJob, path: "/busy", verify: shows(`heading "Busy"`)},
 	{id: "load-large", title: "Load, large", job: loadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
-	{id: "click-large", title: "Click and see, large", job: clickJob, path: "/docs/library/reveal", prepared: true, verify: clickedAndSeen},
+	{id: "click-large", title: "Click and see, large", brief: true, job: clickJob, path: "/docs/library/reveal", prepared: true, verify: clickedAndSeen},
 	{id: "look-large", title: "Navigate and first look, large", job: firstLookJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "tree-large", title: "Whole tree, large", job: wholeTreeJob, path: largePage, prepared: true,
 		verify: shows("Truth Value Testing", "Return a copy of the string with its first character capitalized", "Found a bug")},

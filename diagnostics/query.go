@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -41,7 +42,9 @@ func (r *Records) place(at cdp.Place) string {
 }
 
 func oneLine(text string, limit int) string {
-	text = strings.Join(strings.Fields(text), " ")
+	if text = strings.Join(strings.Fields(text), " "); len(text) <= limit {
+		return text
+	}
 	if runes := []rune(text); len(runes) > limit {
 		return string(runes[:limit]) + "…"
 	}
@@ -155,7 +158,7 @@ func (r *Records) exchangeLine(e *Exchange) string {
 		words = append(words, Size(e.Weight()))
 	}
 	if e.Duration > 0 {
-		words = append(words, fmt.Sprintf("%.0fms", e.Duration))
+		words = append(words, strconv.Itoa(int(math.Round(e.Duration)))+"ms")
 	}
 	if e.MessageCount > 0 {
 		words = append(words, fmt.Sprintf("%d messages", e.MessageCount))

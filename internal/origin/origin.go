@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"sync"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
@@ -23,6 +24,31 @@ var defaultPorts = map[string]int{"http": 80, "https": 443}
 
 // Of returns the origin of a URL. A blob has the origin of the page that made it.
 func Of(rawURL string) (Origin, error) {
+	recent.Lock()
+	found, isKnown := recent.origins[rawURL]
+	recent.Unlock()
+	if isKnown {
+		return found, nil
+	}
+	found, err := parse(rawURL)
+	if err == nil && len(rawURL) < 2048 {
+		recent.Lock()
+		defer recent.Unlock()
+		if len(recent.origins) >= 64 {
+			clear(recent.origins)
+		}
+		recent.origins[rawURL] = found
+	}
+	return found, err
+}
+
+// recent spares parsing a page's URL anew for each of the many times that one call judges it.
+var recent = struct {
+	sync.Mutex
+	origins map[string]Origin
+}{origins: map[string]Origin{}}
+
+func parse(rawURL string) (Origin, error) {
 	parsed, err := whatwg.Parse(rawURL)
 	if err != nil {
 		return Origin{}, errors.New("not a valid URL")
