@@ -157,7 +157,7 @@ func TestACardOutlastsItsCallAndRunsAtMostOnce(t *testing.T) {
 	a := p.agent("helper")
 	p.visit("/", "Basket", checkout)
 	p.lend("Basket", "helper")
-	pend := func() args { return a.leavePending("click", args{"target": "css=#pay"}) }
+	pend := func() args { return a.leaveClickPending(args{"target": "css=#pay"}) }
 
 	p.closePanel()
 	first := pend()

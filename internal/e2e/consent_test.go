@@ -10,10 +10,10 @@ import (
 
 var pendingID = regexp.MustCompile(`"(p\d+)"`)
 
-// leavePending makes a call that nobody answers, and returns the arguments that pick it up.
-func (a *agent) leavePending(tool string, arguments args) args {
+// leaveClickPending makes a call that nobody answers, and returns the arguments that pick it up.
+func (a *agent) leaveClickPending(arguments args) args {
 	a.t.Helper()
-	return args{"approval": pendingID.FindStringSubmatch(a.fails("pending", tool, arguments).text)[1], "timeout_ms": 20_000}
+	return args{"approval": pendingID.FindStringSubmatch(a.fails("pending", "click", arguments).text)[1], "timeout_ms": 20_000}
 }
 
 func (p *person) neverAsk() {
@@ -69,11 +69,11 @@ func TestAPendingCardGoesWhenItsTabIsChanged(t *testing.T) {
 	picksUp := args{"approval": pendingID.FindStringSubmatch((<-typing).text)[1], "timeout_ms": 20_000}
 	p.answers("Approve ordinary steps", a, "wait", picksUp, "24").succeeded()
 
-	picksUp = a.leavePending("click", pay)
+	picksUp = a.leaveClickPending(pay)
 	a.do("type", args{"target": "textbox", "text": "2400"})
 	a.fails("stale", "wait", picksUp).has("another change")
 
-	picksUp = a.leavePending("click", pay)
+	picksUp = a.leaveClickPending(pay)
 	p.neverAsk()
 	a.do("click", pay)
 	a.fails("stale", "wait", picksUp)
@@ -83,7 +83,7 @@ func TestAPendingCardGoesWhenItsTabIsChanged(t *testing.T) {
 	p.seesNo(anyLease)
 	p.visit("/", "Basket", checkout)
 	p.lend("Basket", "helper")
-	a.leavePending("click", pay)
+	a.leaveClickPending(pay)
 	p.wantOrders(1)
 }
 
