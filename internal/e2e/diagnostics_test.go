@@ -262,7 +262,7 @@ func TestEmulation(t *testing.T) {
 	a.fails("bad_input", "emulate", args{"device": "Pixle 5"}).has("Pixel 5")
 }
 
-func TestATraceIsSavedAndSummedUp(t *testing.T) {
+func TestATraceIsSummedUpAndOpensInDevTools(t *testing.T) {
 	t.Parallel()
 	s, workspace := newSite(t), t.TempDir()
 	a := start(t, setup{config: everyCapability, flags: []string{"--workspace", workspace}})
@@ -273,11 +273,22 @@ func TestATraceIsSavedAndSummedUp(t *testing.T) {
 	a.do("trace", args{"action": "stop"}).has("trace.json", "script")
 	content, err := os.ReadFile(filepath.Join(workspace, "trace.json"))
 	must(t, err)
-	var trace struct{ TraceEvents []struct{ Name string } }
-	must(t, json.Unmarshal(content, &trace))
-	if names := fmt.Sprint(trace.TraceEvents); !strings.Contains(names, "TracingStartedInBrowser") || !strings.Contains(names, "EventDispatch") {
-		t.Error("the trace lacks events that DevTools needs")
+
+	chrome := startChrome(t, nil)
+	var devtools struct{ TargetID string }
+	chrome.send("", "Target.createTarget", args{"url": "devtools://devtools/bundled/trace_app.html"}, &devtools)
+	chrome.enter(&devtools.TargetID)
+	shows := func(words string) func() bool {
+		const allText = `(function text(node) { return [node.data, ...[node.shadowRoot ?? [], ...node.childNodes].flat().map(text)].join(" ") })(document.body)`
+		return func() bool { return strings.Contains(fmt.Sprint(chrome.evaluateIn(devtools.TargetID, allText)), words) }
 	}
+	eventually(t, "DevTools has started", shows("Performance"))
+	quoted, _ := json.Marshal(string(content))
+	chrome.evaluateIn(devtools.TargetID, `import("./panels/timeline/timeline.js").then(async ({TimelinePanel: {TimelinePanel}}) => {
+		await (await import("./ui/legacy/legacy.js")).ViewManager.ViewManager.instance().showView("timeline");
+		TimelinePanel.instance().loadFromFile(new File([`+string(quoted)+`], "trace.json"));
+	})`)
+	eventually(t, "DevTools sums the trace up", shows("Scripting"))
 }
 
 func TestEvaluate(t *testing.T) {
