@@ -25,6 +25,7 @@ type Config struct {
 	Budget       Budget            `toml:"budget"`
 	Server       Server            `toml:"server"`
 	Panel        Panel             `toml:"panel"`
+	Chat         Chat              `toml:"chat"`
 	Log          Log               `toml:"log"`
 	Secrets      map[string]Secret `toml:"secrets"`
 
@@ -47,11 +48,29 @@ type Browser struct {
 // AttachAuto is the browser.attach that means the person's everyday browser.
 const AttachAuto = "auto"
 
-// Panel says how long leases last, and how long a call waits for a card.
+// Panel says how long leases last, how long a call waits for a card, and which chat page is framed, if any.
 type Panel struct {
 	LeaseMinutes   float64 `toml:"lease_minutes"`
 	PendingSeconds float64 `toml:"pending_seconds"`
+	FrameURL       string  `toml:"frame_url"`
 }
+
+// Chat holds the settings of the panel's agent.
+type Chat struct {
+	// Provider and Model are chosen for the person if they are empty.
+	Provider string `toml:"provider"`
+	Model    string `toml:"model"`
+	MaxSteps int    `toml:"max_steps"`
+	// ContextTokens bounds a request. Zero leaves that to the provider's adapter.
+	ContextTokens int `toml:"context_tokens"`
+	// TranscriptionURL is the base URL of a server that has OpenAI's audio/transcriptions route.
+	TranscriptionURL    string `toml:"transcription_url"`
+	TranscriptionModel  string `toml:"transcription_model"`
+	TranscriptionKeyEnv string `toml:"transcription_key_env"`
+}
+
+// Providers names the providers of models, in the order in which one is chosen.
+var Providers = []string{"anthropic", "openai", "gemini", "ollama"}
 
 // Span returns a number of some unit as a duration.
 func Span(count float64, unit time.Duration) time.Duration {
@@ -162,6 +181,7 @@ func Default() *Config {
 		Panel:        Panel{LeaseMinutes: 15, PendingSeconds: 45},
 		Capabilities: Capabilities{Page: true, Snapshot: true, Actions: true, Navigation: true, Diagnostics: true, Tabs: true},
 		Server:       Server{Host: "127.0.0.1", Port: 7878, Persistence: "file"},
+		Chat:         Chat{MaxSteps: 30, TranscriptionModel: "whisper-1"},
 		Log:          Log{Level: "normal"},
 	}
 }

@@ -37,6 +37,9 @@ func (c *Config) checkMeaning() *problem {
 	case c.Panel.PendingSeconds == 0 || c.Panel.PendingSeconds > 45:
 		return problemAt(keyPath{"panel", "pending_seconds"}, "panel.pending_seconds must be over 0, and 45 at most.")
 	}
+	if found := c.checkChat(); found != nil {
+		return found
+	}
 	if c.Server.Port > 65535 {
 		return problemAt(keyPath{"server", "port"}, "server.port must be from 0 to 65535.")
 	}
@@ -57,6 +60,28 @@ func (c *Config) checkMeaning() *problem {
 		if found := c.checkSite(site, keyPath{"site", i}); found != nil {
 			return found
 		}
+	}
+	return nil
+}
+
+func (c *Config) checkChat() *problem {
+	switch chat := c.Chat; {
+	case chat.Provider != "" && !slices.Contains(Providers, chat.Provider):
+		return problemAt(keyPath{"chat", "provider"}, "chat.provider can't be %q. %s", chat.Provider, suggest.Hint(chat.Provider, Providers))
+	case chat.Model != "" && chat.Provider == "":
+		return problemAt(keyPath{"chat", "model"}, "chat.model needs chat.provider, to say whose model it is.")
+	case chat.MaxSteps == 0 || chat.MaxSteps > 1000:
+		return problemAt(keyPath{"chat", "max_steps"}, "chat.max_steps must be from 1 to 1000.")
+	case chat.ContextTokens != 0 && chat.ContextTokens < 2048:
+		return problemAt(keyPath{"chat", "context_tokens"}, "chat.context_tokens must be 2048 or more, or 0 for the default.")
+	}
+	if site, _ := origin.Of(c.Chat.TranscriptionURL); c.Chat.TranscriptionURL != "" && !site.IsWeb() {
+		return problemAt(keyPath{"chat", "transcription_url"}, `chat.transcription_url must be a whole address, such as "https://api.openai.com/v1".`)
+	}
+	// Whoever can alter the framed page gets the tools.
+	site, _ := origin.Of(c.Panel.FrameURL)
+	if c.Panel.FrameURL != "" && site.Scheme != "https" && (site.Scheme != "http" || (site.Host != "localhost" && site.Host != "127.0.0.1")) {
+		return problemAt(keyPath{"panel", "frame_url"}, "panel.frame_url must start with https://, or with http://localhost or http://127.0.0.1.")
 	}
 	return nil
 }
