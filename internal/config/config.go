@@ -69,6 +69,9 @@ type Chat struct {
 	TranscriptionKeyEnv string `toml:"transcription_key_env"`
 }
 
+// KeyVariables are the environment variables that hold the providers' keys.
+var KeyVariables = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"}
+
 // Providers names the providers of models, in the order in which one is chosen.
 var Providers = []string{"anthropic", "openai", "gemini", "ollama"}
 
