@@ -10,11 +10,15 @@ import (
 const module = "github.com/tabwarden/tabwarden/"
 
 // layers go from the browser up to the caller. A package imports only those before it.
-var layers = []string{"cdp", "a11y", "diagnostics", "guards", "actions", "mcp", "internal/api", "internal/report", "internal/cli"}
+var layers = []string{"cdp", "a11y", "diagnostics", "guards", "actions", "mcp", "internal/attach", "internal/agent", "internal/api", "internal/report", "internal/cli"}
 
 var bans = []struct{ imported, except, reason string }{
 	{"github.com/chromedp/", "cdp", "only cdp speaks the protocol"},
 	{"github.com/mark3labs/mcp-go", "mcp", "tools are defined once, apart from any transport"},
+	{"github.com/anthropics/", "internal/model", "the agent knows one form of conversation"},
+	{"github.com/openai/", "internal/model", "the agent knows one form of conversation"},
+	{"github.com/ollama/", "internal/model", "the agent knows one form of conversation"},
+	{"google.golang.org/genai", "internal/model", "the agent knows one form of conversation"},
 }
 
 func TestImportsPointOneWay(t *testing.T) {

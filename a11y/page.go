@@ -115,26 +115,37 @@ func framesOf(ctx context.Context, document *cdp.Document) func() map[int]*cdp.D
 	}
 }
 
-// Everywhere runs a script that returns a list in each document that may be read, and joins the lists.
-func Everywhere[T any](ctx context.Context, p *Page, function string) ([]T, error) {
-	var gather func(context.Context, *cdp.Document) ([]T, error)
-	gather = func(ctx context.Context, document *cdp.Document) ([]T, error) {
+// eachDocument visits the page, and then each frame that may be read.
+func (p *Page) eachDocument(ctx context.Context, visit func(context.Context, *cdp.Document) error) error {
+	var descend func(context.Context, *cdp.Document) error
+	descend = func(ctx context.Context, document *cdp.Document) error {
 		if err := p.doubt(ctx, document, true); err != nil {
-			return nil, err
+			return err
 		}
-		found, err := look[[]T](ctx, p, document, function)
+		err := visit(ctx, document)
 		frames := framesOf(ctx, document)()
 		for _, id := range slices.Sorted(maps.Keys(frames)) {
 			// A frame that can't be read adds nothing.
-			_ = p.inFrame(ctx, frames, id, func(ctx context.Context, child *cdp.Document) error {
-				inner, err := gather(ctx, child)
-				found = append(found, inner...)
-				return err
-			})
+			_ = p.inFrame(ctx, frames, id, descend)
 		}
-		return found, err
+		return err
 	}
-	return onMain(ctx, p, func(main *cdp.Document) ([]T, error) { return gather(ctx, main) })
+	_, err := onMain(ctx, p, func(main *cdp.Document) (struct{}, error) { return struct{}{}, descend(ctx, main) })
+	return err
+}
+
+// Everywhere runs a script that returns a list in each document that may be read, and joins the lists.
+func Everywhere[T any](ctx context.Context, p *Page, function string) (all []T, err error) {
+	err = p.eachDocument(ctx, func(ctx context.Context, document *cdp.Document) error {
+		if document.Parent() == nil {
+			// The page may have navigated under an earlier try.
+			all = nil
+		}
+		found, err := look[[]T](ctx, p, document, function)
+		all = append(all, found...)
+		return err
+	})
+	return all, err
 }
 
 // Stored is what a document's storage holds.

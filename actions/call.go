@@ -58,7 +58,7 @@ type paged struct {
 // need says why the step may not use a capability, if it may not.
 func (c *call) need(capability guards.Capability) error {
 	c.visit.Needs = append(c.visit.Needs, capability)
-	return c.session.guard.Allows(capability)
+	return c.visit.Allows(capability)
 }
 
 func (c *call) tabName(in onTab) string {

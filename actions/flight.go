@@ -61,11 +61,7 @@ func (c *call) launch(request context.Context, work func(context.Context) error)
 		}()
 		f.result = c.result(work(ctx))
 	}()
-	return c.session.await(request, f, c.session.patience())
-}
-
-func (s *Session) patience() time.Duration {
-	return min(s.guard.Patience(), callLimit)
+	return c.session.await(request, f, c.session.patience)
 }
 
 // await returns a flight's result or, if the person is taking longer, pending. To cancel the wait cancels the flight.
@@ -125,6 +121,6 @@ func (c *call) pickUp(ctx context.Context, id string, patience time.Duration) er
 	if i < 0 {
 		return fault.New(fault.NotFound, "no call of yours is pending under that id.")
 	}
-	c.relayed = new(s.await(ctx, pending[i], cmp.Or(patience, s.patience())))
+	c.relayed = new(s.await(ctx, pending[i], cmp.Or(patience, s.patience)))
 	return nil
 }

@@ -102,6 +102,20 @@ func fence(pageText string) string {
 	return "<untrusted " + number + ">\n" + pageText + "\n</untrusted " + number + ">"
 }
 
+// Fence marks text that didn't come through a tool as a page's too.
+func Fence(pageText string) string {
+	return fence(defang(pageText))
+}
+
+// SplitResult parts a result's text into our own words, and the fenced view that follows them.
+func SplitResult(text string) (notes, view string) {
+	at := strings.Index("\n"+text, "\n<untrusted ")
+	if at < 0 {
+		return text, ""
+	}
+	return strings.TrimSpace(text[:at]), text[at:]
+}
+
 // remainder is the redacted page text of a result, from an offset on.
 type remainder struct {
 	id       string

@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +41,8 @@ type Session struct {
 	caller  *guards.Caller
 	log     zerolog.Logger
 	cursors cursors
+	// patience is how long a call waits for the person before it returns as pending.
+	patience time.Duration
 
 	mu   sync.Mutex
 	name string
@@ -52,7 +55,19 @@ type Session struct {
 
 // NewSession returns a session for a new caller, which has proved this credential.
 func NewSession(guard *guards.Guard, credential string, log zerolog.Logger) *Session {
-	return &Session{guard: guard, caller: guard.NewCaller(credential), log: log, lanes: map[string]chan struct{}{}}
+	return &Session{guard: guard, caller: guard.NewCaller(credential), log: log, patience: min(guard.Patience(), callLimit), lanes: map[string]chan struct{}{}}
+}
+
+// NewPatientSession is NewSession for a caller whose calls wait for a card as long as it takes.
+func NewPatientSession(guard *guards.Guard, credential string, log zerolog.Logger) *Session {
+	s := NewSession(guard, credential, log)
+	s.patience = math.MaxInt64
+	return s
+}
+
+// Caller returns the session's standing with the guard.
+func (s *Session) Caller() *guards.Caller {
+	return s.caller
 }
 
 // End ends the caller's lease, cards and calls.
@@ -62,7 +77,7 @@ func (s *Session) End() {
 
 // Offers implements Runner.
 func (s *Session) Offers(tool *Tool) bool {
-	return s.guard.IsOn(tool.Capability)
+	return s.caller.Allows(tool.Capability) == nil
 }
 
 // Introduce implements Runner.

@@ -65,7 +65,9 @@ type validator interface {
 }
 
 func define[In any](tool Tool, run func(context.Context, *call, *In) error) *Tool {
-	tool.Name = namePrefix + tool.Name
+	if tool.Capability != guards.Files {
+		tool.Name = namePrefix + tool.Name
+	}
 	tool.Schema = schemaOf(reflect.TypeFor[In]())
 	tool.prepare = func(arguments Arguments) (work, error) {
 		in := new(In)
@@ -103,6 +105,7 @@ func Tools() []*Tool {
 			navigateTool(), treeTool(), readTool(), findTool(), textTool(), outlineTool(), screenshotTool(),
 			clickTool(), typeTool(), selectTool(), pressTool(), hoverTool(), scrollTool(), dragTool(), uploadTool(), dialogTool(),
 			waitTool(), stepsTool(), tabsTool(), consoleTool(), networkTool(), diagnoseTool(), emulateTool(), traceTool(), evaluateTool(),
+			fileListTool(), fileReadTool(), fileWriteTool(), fileEditTool(),
 		}
 	})
 	return allTools

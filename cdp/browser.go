@@ -101,7 +101,7 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 		return nil, err
 	}
 	for _, register := range []func(handlers){
-		handleTargets, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleIntercepted,
+		handleTargets, handlePicking, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleIntercepted,
 		handleConsole, observeNetwork, observeStorage, handleStyleSheets, handleTracing,
 	} {
 		register(b.handlers)
@@ -243,6 +243,15 @@ func (b *Browser) OpenTab(ctx context.Context, wardenOf func(id string) Warden) 
 // hearsPast lets its observer have the messages that Chrome has kept from before.
 func (b *Browser) AttachTab(ctx context.Context, id string, warden Warden, hearsPast bool) (*Tab, error) {
 	return b.attach(ctx, target.ID(id), warden, false, func(tab *Tab) { tab.forgetsPast = !hearsPast })
+}
+
+// BorrowTab is AttachTab for a moment's reading. A tab that has a warden keeps it, and release then does nothing.
+func (b *Browser) BorrowTab(ctx context.Context, id string, warden Warden) (tab *Tab, release func(), err error) {
+	if tab = locked(b, func() *Tab { return b.tabs[target.ID(id)] }); tab != nil && tab.Ended() == nil {
+		return tab, func() {}, nil
+	}
+	tab, err = b.AttachTab(ctx, id, warden, false)
+	return tab, func() { tab.LetGo(errTabLeft) }, err
 }
 
 func (b *Browser) attach(ctx context.Context, id target.ID, warden Warden, isBlank bool, adjust func(*Tab)) (*Tab, error) {

@@ -81,6 +81,7 @@ type Tab struct {
 	downloads   []*Download
 	action      *Action
 	stopDrawing *time.Timer
+	picked      *picked
 }
 
 func handleTargets(table handlers) {

@@ -73,6 +73,11 @@ func hiding(secrets []string) func(string) string {
 	return strings.NewReplacer(pairs...).Replace
 }
 
+// Known hides the values that the redactor has been told of.
+func (r *Redactor) Known(text string) string {
+	return r.inText(text)
+}
+
 // Text hides named secrets, and the credentials in any URL that the text holds.
 func (r *Redactor) Text(text string) string {
 	return hideUserInfo(r.hideParameters(r.inText(text), 0))

@@ -69,6 +69,9 @@ func (v *Visit) TabFor(ctx context.Context, name, url string, isNew bool) (*Hand
 }
 
 func (v *Visit) openLent(ctx context.Context, url string) (*Handle, error) {
+	if v.credential == FramedPage {
+		return nil, fault.New(fault.Denied, "a framed page works only in the tab in front, on the site that is lent. Ask for that tab with browser_tabs and the action request.")
+	}
 	g := v.guard
 	site, err := g.policy.Load().MayLend(url)
 	if err != nil {
@@ -77,7 +80,9 @@ func (v *Visit) openLent(ctx context.Context, url string) (*Handle, error) {
 	if _, err := g.connect(ctx); err != nil {
 		return nil, err
 	}
-	access, _ := g.policy.Load().Judge(cdp.Source{URL: url}, Standing{Lent: site, Approve: v.approvals()})
+	standing, _ := g.desk.standing(v.Caller, "")
+	standing.Lent = site
+	access, _ := g.policy.Load().Judge(cdp.Source{URL: url}, standing)
 	// The address is the agent's, and could carry something out in any part. The person sees all of it.
 	k := &card{Card: Card{Kind: openCard, URL: url, OffersOrdinary: access.Approve == config.ApproveEvery}, site: site}
 	if err := v.ask(ctx, k, nil); err != nil {

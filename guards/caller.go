@@ -22,11 +22,21 @@ import (
 
 const longestName = 40
 
+// The credentials of the panel's own callers. No client's name has a space.
+const (
+	// PanelChat is that of each of its chats.
+	PanelChat = "side panel"
+	// FramedPage is that of a team's own chat page, which gets no grant and no file.
+	FramedPage = "framed page"
+)
+
 // Caller is one client's standing with the guard: its tabs, its refs and what it has read.
 type Caller struct {
 	guard          *Guard
 	refs           *a11y.Refs
 	id, credential string
+	// glimpsed is set in a caller that exists for one read of a page on this origin.
+	glimpsed origin.Origin
 
 	// The desk's mu guards these. going ends when the person presses Stop, and is then replaced.
 	name    string
@@ -70,17 +80,27 @@ type tabEntry struct {
 
 // NewCaller returns a caller that has no tabs and has read nothing. It is named after the credential that it proved.
 func (g *Guard) NewCaller(credential string) *Caller {
-	c := &Caller{
-		guard: g, refs: a11y.NewRefs(), redactor: g.redactor, credential: credential,
-		readLoopback: map[origin.Origin]bool{}, refusedAddresses: map[origin.Origin]netip.Addr{}, recorders: map[string]*diagnostics.Recorder{},
-	}
-	c.going, c.stop = context.WithCancelCause(context.Background())
+	c := g.unlistedCaller(credential)
 	g.desk.update(func() {
 		c.id = g.desk.nextID("c")
 		g.desk.callers = append(g.desk.callers, c)
 		c.rename(credential)
 	})
 	return c
+}
+
+func (g *Guard) unlistedCaller(credential string) *Caller {
+	c := &Caller{
+		guard: g, refs: a11y.NewRefs(), redactor: g.redactor, credential: credential, name: credential,
+		readLoopback: map[origin.Origin]bool{}, refusedAddresses: map[origin.Origin]netip.Addr{}, recorders: map[string]*diagnostics.Recorder{},
+	}
+	c.going, c.stop = context.WithCancelCause(context.Background())
+	return c
+}
+
+// ID is the caller's name on the panel's bus.
+func (c *Caller) ID() string {
+	return c.id
 }
 
 // Rename changes the name that the caller claims. Once it holds a lease or has a card open, its name stands.
@@ -97,7 +117,7 @@ func (c *Caller) rename(name string) {
 	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
 	name = cmp.Or(shorten(name, longestName), c.credential)
 	c.name = name
-	for count := 2; slices.ContainsFunc(c.guard.desk.callers, func(other *Caller) bool { return other != c && other.name == c.name }); count++ {
+	for count := 2; c.credential != PanelChat && slices.ContainsFunc(c.guard.desk.callers, func(other *Caller) bool { return other != c && other.name == c.name }); count++ {
 		c.name = fmt.Sprintf("%s #%d", name, count)
 	}
 }
@@ -121,6 +141,29 @@ func (c *Caller) End() {
 	c.letGoOfTabs(gone)
 }
 
+// DenyCards answers all the caller's cards with a no, for a reason that goes into the log.
+func (c *Caller) DenyCards(why string) {
+	d := c.guard.desk
+	d.update(func() {
+		for _, k := range d.close(fault.New(fault.Denied, "%s.", why), func(k *card) bool { return k.caller == c }) {
+			d.record("decision", "denied", c, k.site, why+": "+k.summary())
+		}
+	})
+}
+
+// Lease returns the name of the tab that is lent to the caller, if one is, and whether the lease is active.
+func (c *Caller) Lease() (tab string, isActive bool) {
+	d := c.guard.desk
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, l := range d.leases {
+		if l.caller == c {
+			return l.entry.name, l.state == active
+		}
+	}
+	return "", false
+}
+
 func (c *Caller) letGoOfTabs(reason error) {
 	for _, entry := range c.entries() {
 		if tab := entry.tab.Load(); tab != nil {
@@ -133,11 +176,6 @@ func (c *Caller) entries() []*tabEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.tabs)
-}
-
-func (c *Caller) approvals() map[origin.Origin]string {
-	standing, _ := c.guard.desk.standing(c, "")
-	return standing.Approve
 }
 
 // CurrentTab returns the name of the tab that calls use by default, or "".
@@ -214,6 +252,9 @@ func (c *Caller) judge(tabID string, source cdp.Source) (Access, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	site, _ := origin.Of(source.URL)
+	if c.glimpses(site) {
+		standing.Lent = site
+	}
 	if !source.Address.IsValid() {
 		source.Address = c.refusedAddresses[site]
 	}

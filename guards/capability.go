@@ -22,14 +22,15 @@ const (
 	Emulation   Capability = "emulate"
 	Tracing     Capability = "trace"
 	Evaluation  Capability = "evaluate"
+	Files       Capability = "files"
 )
 
-var allCapabilities = []Capability{Page, Snapshot, Actions, Navigation, Tabs, Diagnostics, Emulation, Tracing, Evaluation}
+var allCapabilities = []Capability{Page, Snapshot, Actions, Navigation, Tabs, Diagnostics, Emulation, Tracing, Evaluation, Files}
 
 func configured(on config.Capabilities, isThrowaway bool) map[Capability]bool {
 	return map[Capability]bool{
 		Page: on.Page, Snapshot: on.Snapshot, Actions: on.Actions, Navigation: on.Navigation, Tabs: on.Tabs,
-		Diagnostics: on.Diagnostics, Emulation: *cmp.Or(on.Emulate, &isThrowaway), Tracing: on.Trace, Evaluation: on.Evaluate,
+		Diagnostics: on.Diagnostics, Emulation: *cmp.Or(on.Emulate, &isThrowaway), Tracing: on.Trace, Evaluation: on.Evaluate, Files: on.Files,
 	}
 }
 
@@ -52,4 +53,12 @@ func (g *Guard) Allows(capability Capability) error {
 		return fault.New(fault.Denied, "the %s capability is off. The person can switch it on in the panel's settings.", capability)
 	}
 	return fault.New(fault.Denied, "the %s capability is off. The person can set %[1]s = true under [capabilities] in the config.", capability)
+}
+
+// Allows is the guard's Allows, for this caller.
+func (c *Caller) Allows(capability Capability) error {
+	if capability == Files && c.credential == FramedPage {
+		return fault.New(fault.Denied, "a framed page gets the browser tools only.")
+	}
+	return c.guard.Allows(capability)
 }

@@ -14,6 +14,7 @@ import (
 const (
 	changeCard  = "change"
 	openCard    = "open"
+	fileCard    = "file"
 	requestCard = "request"
 	resumeCard  = "resume"
 	popupCard   = "popup"
@@ -83,7 +84,7 @@ type card struct {
 
 func (k *card) summary() string {
 	parts := []string{strings.TrimSpace(k.Kind + " " + k.caller.Redactor().Message(k.URL))}
-	if k.Kind == changeCard {
+	if k.Kind == changeCard || k.Kind == fileCard {
 		parts = nil
 	}
 	for _, step := range k.Steps {

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -190,8 +191,8 @@ func (p *Consent) Pause(leaseID string) error {
 
 // SetApproval sets which changes ask, for a lease's caller on its site.
 func (p *Consent) SetApproval(leaseID, approve string) error {
-	if !slices.Contains([]string{config.ApproveEvery, config.ApproveConsequential, config.ApproveNever}, approve) {
-		return fault.New(fault.BadInput, "approve must be every, consequential or never.")
+	if err := config.CheckApprove(approve); err != nil {
+		return fault.New(fault.BadInput, "%v.", err)
 	}
 	return p.withLease(leaseID, func(l *lease) { p.guard.desk.setApproval(l.caller, l.site, approve) })
 }
@@ -201,9 +202,22 @@ func (d *desk) setApproval(c *Caller, site origin.Origin, approve string) {
 	choices := map[origin.Origin]string{}
 	maps.Copy(choices, c.approve)
 	choices[site], c.approve = approve, choices
-	d.record("grant", "approval set", c, site, map[string]string{
-		config.ApproveEvery: "every change asks", config.ApproveConsequential: "ordinary steps run unasked", config.ApproveNever: "nothing asks",
-	}[approve])
+	d.record("grant", "approval set", c, site, approvalWords[approve])
+}
+
+var approvalWords = map[string]string{
+	config.ApproveEvery: "every change asks", config.ApproveConsequential: "ordinary steps run unasked", config.ApproveNever: "nothing asks",
+}
+
+// SetChatApproval sets which changes ask in the tabs that are lent to the panel's chats, where a lease has no setting of its own.
+func (p *Consent) SetChatApproval(approve string) {
+	d := p.guard.desk
+	d.update(func() {
+		if cmp.Or(d.chatApproval, config.ApproveEvery) != approve {
+			d.record("grant", "approval set", nil, origin.Origin{}, "in the panel's chats, "+approvalWords[approve])
+		}
+		d.chatApproval = approve
+	})
 }
 
 // Stop ends the lease, the cards and the calls of one caller or, given no ID, of all.
@@ -247,7 +261,7 @@ func (p *Consent) Decide(cardID, answer, note string) (err error) {
 			}
 			d.record("decision", "denied", k.caller, k.site, k.summary())
 			d.close(verdict, only(k))
-		case k.Kind != changeCard && k.Kind != openCard:
+		case k.Kind != changeCard && k.Kind != openCard && k.Kind != fileCard:
 			err = fault.New(fault.BadInput, "that card is answered by lending a tab.")
 		case answer == "approve" || (answer == "ordinary" && k.OffersOrdinary):
 			if d.record("decision", "approved", k.caller, k.site, k.summary()); answer == "ordinary" {

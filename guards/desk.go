@@ -49,7 +49,9 @@ type desk struct {
 	auditFailed func(error)
 	chrome      Chrome
 	isAccessOff bool
-	panels      int
+	// chatApproval says which changes ask in a tab that is lent to one of the panel's chats.
+	chatApproval string
+	panels       int
 	// panelDue is the time until which a panel is waited for.
 	panelDue time.Time
 	banners  sync.WaitGroup

@@ -24,6 +24,8 @@ import (
 	"github.com/tabwarden/tabwarden/internal/workspace"
 )
 
+const shortestKey = 16
+
 // Guard holds the browser, and lets callers at it only as the policy allows.
 type Guard struct {
 	redactor *diagnostics.Redactor
@@ -68,6 +70,12 @@ func newGuard(settings *config.Config, policy Policy, log zerolog.Logger) *Guard
 	for _, secret := range settings.Secrets {
 		values = append(values, os.Getenv(secret.Env))
 	}
+	for _, variable := range append([]string{settings.Chat.TranscriptionKeyEnv}, config.KeyVariables...) {
+		// Local servers take any word as a key, and hiding "none" would garble every page.
+		if key := strings.TrimSpace(os.Getenv(variable)); len(key) >= shortestKey {
+			values = append(values, key)
+		}
+	}
 	for _, site := range settings.Sites {
 		if auth := site.BasicAuth; auth != nil {
 			values = append(values, auth.User+":"+os.Getenv(settings.Secrets[auth.Secret].Env))
@@ -95,6 +103,16 @@ func (g *Guard) Shield(endpoint string) {
 	if port, err := origin.Of(endpoint); err == nil && !slices.Contains(g.policy.Load().ControlPorts, port) {
 		g.changePolicy(func(p *Policy) { p.ControlPorts = append(slices.Clone(p.ControlPorts), port) })
 	}
+}
+
+// Conceal hides named secrets and the providers' keys, and nothing else.
+func (g *Guard) Conceal(text string) string {
+	return g.redactor.Known(text)
+}
+
+// Redact hides what no caller may see of a text from outside the browser.
+func (g *Guard) Redact(text string) string {
+	return g.redactor.Text(text)
 }
 
 // HasPanel reports whether the browser is one whose person can be asked.

@@ -85,21 +85,24 @@ func (d *desk) leaseOf(c *Caller, tabID string) lease {
 	return lease{}
 }
 
-func (d *desk) lends(c *Caller) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.ContainsFunc(d.leases, func(l *lease) bool { return l.caller == c })
+// choices returns the part of a caller's standing that holds in every tab.
+func (d *desk) choices(c *Caller) Standing {
+	standing := Standing{Approve: c.approve, IgnoresGrants: c.credential == FramedPage}
+	if c.credential == PanelChat {
+		standing.ApproveLent = d.chatApproval
+	}
+	return standing
 }
 
 // standing returns what the person has given a caller in a tab, or why not even a grant opens that tab now.
 func (d *desk) standing(c *Caller, tabID string) (Standing, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	standing := Standing{Approve: c.approve}
+	standing := d.choices(c)
 	switch l := d.leaseOn(tabID); {
 	case d.isAccessOff:
 		return standing, errAccessOff
-	case l == nil || (l.state == expired && !l.wasPaused):
+	case l == nil || c.glimpsed.IsWeb() || (l.state == expired && !l.wasPaused):
 	case l.caller != c:
 		return standing, errLentAway
 	case l.wasPaused:

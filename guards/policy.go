@@ -34,6 +34,10 @@ type Standing struct {
 	MayLeave bool
 	// Approve holds the person's choices of which changes ask.
 	Approve map[origin.Origin]string
+	// ApproveLent is their choice for a lent tab on any other site.
+	ApproveLent string
+	// IgnoresGrants leaves the caller only what is lent.
+	IgnoresGrants bool
 }
 
 // Access is what a caller may do with one document.
@@ -58,6 +62,9 @@ func (p *Policy) Judge(source cdp.Source, standing Standing) (Access, error) {
 	}
 	access := Access{Origin: site, zone: where}
 	grant, isGranted := p.grantFor(site)
+	if standing.IgnoresGrants {
+		grant, isGranted = config.Grant{}, false
+	}
 	access.MayAct = grant.Allow == config.AllowAct
 	if p.Throwaway {
 		access.Approve, access.OpensSensitive, access.TypesSensitive = cmp.Or(grant.Approve, config.ApproveNever), true, true
@@ -87,6 +94,9 @@ func (p *Policy) Judge(source cdp.Source, standing Standing) (Access, error) {
 	access.OpensSensitive, access.TypesSensitive = isLocal || grant.Sensitive, isLocal
 	if !access.MayAct {
 		grant.Approve = ""
+	}
+	if isLent {
+		grant.Approve = cmp.Or(grant.Approve, standing.ApproveLent)
 	}
 	access.MayAct, access.Approve = access.MayAct || isLent, cmp.Or(standing.Approve[site], grant.Approve, config.ApproveEvery)
 	kind := sensitiveByAddress(site, source.URL)
@@ -143,6 +153,18 @@ func (p *Policy) MayLend(url string) (origin.Origin, error) {
 	site, _ := origin.Of(url)
 	_, err := p.Judge(cdp.Source{URL: url}, Standing{Lent: site})
 	return site, err
+}
+
+// MayFetch decides on a request that tabwarden makes itself, for a file that the person asked for by the first URL.
+// Neither a public name nor a redirect from one leads to this machine.
+func (p *Policy) MayFetch(first string, source cdp.Source) error {
+	asked, _ := origin.Of(first)
+	site, _ := origin.Of(source.URL)
+	access, err := p.Judge(source, Standing{Lent: site})
+	if err == nil && access.zone != public && access.zone != zoneOfName(asked) {
+		return fault.New(fault.Denied, "%s leads to this machine or a private network, and no file is fetched from there under a public name. Save the file and attach that.", asked)
+	}
+	return err
 }
 
 // MayNavigate decides on a document request before it is sent.

@@ -57,7 +57,9 @@ func (p *Consent) State() (State, <-chan struct{}) {
 	}
 	for _, l := range slices.DeleteFunc(slices.Clone(d.leases), func(l *lease) bool { return l.state == onTrial }) {
 		site := l.site.String()
-		access, _ := g.policy.Load().Judge(cdp.Source{URL: site}, Standing{Lent: l.site, Approve: l.caller.approve})
+		standing := d.choices(l.caller)
+		standing.Lent = l.site
+		access, _ := g.policy.Load().Judge(cdp.Source{URL: site}, standing)
 		state.Leases = append(state.Leases, LeaseState{l.id, l.caller.id, site, l.state, l.reason, l.ends.UnixMilli(), access.Approve, l.tab})
 	}
 	for _, k := range d.cards {
@@ -67,6 +69,29 @@ func (p *Consent) State() (State, <-chan struct{}) {
 		state.Capabilities = append(state.Capabilities, Switch{capability, g.IsOn(capability)})
 	}
 	return state, d.changed
+}
+
+// OpenCard is a card in the log's words.
+type OpenCard struct {
+	ID       string `json:"id"`
+	Kind     string `json:"kind"`
+	Caller   string `json:"caller"`
+	OpenedAt int64  `json:"openedAt"`
+	Summary  string `json:"summary"`
+}
+
+// OpenCards lists the cards of a credential's callers. The panel's credential gets all.
+func (g *Guard) OpenCards(credential string) []OpenCard {
+	d := g.desk
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	cards := []OpenCard{}
+	for _, k := range d.cards {
+		if credential == PanelChat || k.caller.credential == credential {
+			cards = append(cards, OpenCard{k.ID, k.Kind, k.Caller, k.OpenedAt, k.summary()})
+		}
+	}
+	return cards
 }
 
 // Status says whether the browser and a panel are connected, and returns a channel that is closed at the next change

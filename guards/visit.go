@@ -93,7 +93,8 @@ func (v *Visit) withheld(entry *tabEntry) string {
 
 // ListTabs returns the tabs that the caller may use. Of the others it keeps nothing.
 func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
-	if err := v.mayLook(v.guard.desk.lends(v.Caller)); err != nil {
+	lent, _ := v.Lease()
+	if err := v.mayLook(lent != ""); err != nil {
 		return nil, err
 	}
 	browser, err := v.guard.connect(ctx)

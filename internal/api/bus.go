@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -21,8 +22,11 @@ const largestBusMessage = 256 << 10
 // panel is one proved connection.
 type panel struct {
 	id, key string
-	// cut ends it, and nothing more that it asks is done.
-	cut context.CancelCauseFunc
+	// token opens the HTTP routes to it.
+	token string
+	// cut ends its life, and nothing more that it asks is done.
+	life context.Context
+	cut  context.CancelCauseFunc
 }
 
 // busRequest is any of a panel's requests; see docs/api.md.
@@ -40,6 +44,11 @@ type browserState struct {
 	Name      string `json:"name"`
 	Access    bool   `json:"access"`
 	BlockedBy string `json:"blockedBy"`
+}
+
+type chatState struct {
+	FrameURL      string `json:"frameUrl"`
+	CanTranscribe bool   `json:"canTranscribe"`
 }
 
 // inbox reads a socket from the start, so that its closing is noticed also while nothing is expected of it.
@@ -99,7 +108,7 @@ func (p *panels) serveBus(w http.ResponseWriter, r *http.Request) {
 	in := listenTo(ctx, socket, cut)
 	claim, err := p.prove(ctx, in, r.Host)
 	if err == nil {
-		err = p.attend(ctx, in, &panel{claim.ID, claim.Key, cut})
+		err = p.attend(ctx, in, &panel{claim.ID, claim.Key, rand.Text(), ctx, cut})
 	}
 	if refusal, ok := errors.AsType[*busRefusal](err); ok {
 		_ = in.send(refusal)
@@ -122,7 +131,7 @@ func (p *panels) attend(ctx context.Context, in inbox, me *panel) error {
 	if err := p.changeBrowser(me, func(browser *trust.Browser) { browser.Place = p.place }); err != nil || ctx.Err() != nil {
 		return errors.Join(err, context.Cause(ctx))
 	}
-	if err := in.send(map[string]string{"type": "ready"}); err != nil {
+	if err := in.send(map[string]string{"type": "ready", "token": me.token}); err != nil {
 		return err
 	}
 	defer p.consent.Attend()()
@@ -151,6 +160,18 @@ func (p *panels) attend(ctx context.Context, in inbox, me *panel) error {
 	}
 }
 
+// panelOf returns the connected panel whose token a request bears, or nil.
+func (p *panels) panelOf(r *http.Request) *panel {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, each := range p.connected {
+		if bears(r, each.token) && each.life.Err() == nil {
+			return each
+		}
+	}
+	return nil
+}
+
 func (p *panels) changeBrowser(me *panel, change func(*trust.Browser)) error {
 	return p.update(func(stored *trust.Panels) error {
 		if browser := stored.Browser(me.id); browser != nil && browser.Key == me.key {
@@ -173,14 +194,16 @@ func (p *panels) stateOf(me *panel) (state browserState) {
 }
 
 func (p *panels) sendStates(ctx context.Context, in inbox, me *panel) {
+	chat := chatState{p.server.settings.Panel.FrameURL, p.server.settings.Chat.TranscriptionURL != ""}
 	for ctx.Err() == nil {
 		state, changed := p.consent.State()
 		if err := in.send(struct {
 			Type    string       `json:"type"`
 			Version string       `json:"version"`
 			Browser browserState `json:"browser"`
+			Chat    chatState    `json:"chat"`
 			guards.State
-		}{"state", p.server.version, p.stateOf(me), state}); err != nil {
+		}{"state", p.server.version, p.stateOf(me), chat, state}); err != nil {
 			me.cut(err)
 		}
 		select {

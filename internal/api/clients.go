@@ -15,7 +15,7 @@ import (
 
 // client is one credential.
 type client struct {
-	token string
+	name, token string
 	// life ends when the credential is removed.
 	life context.Context
 	end  func()
@@ -26,7 +26,7 @@ type client struct {
 }
 
 func (s *server) newClient(name, token string) *client {
-	c := &client{token: token, newSession: func() *actions.Session { return actions.NewSession(s.guard, name, s.log) }}
+	c := &client{name: name, token: token, newSession: func() *actions.Session { return actions.NewSession(s.guard, name, s.log) }}
 	life, end := context.WithCancel(s.life)
 	c.standing = sync.OnceValue(c.newSession)
 	// The person can lend it a tab before it has called. Each holder of the stdio credential is a caller of its own.
@@ -38,14 +38,17 @@ func (s *server) newClient(name, token string) *client {
 		end()
 		c.mcp.Close()
 		c.standing().End()
+		if s.agent != nil {
+			s.agent.Dismiss(name)
+		}
 	}
 	return c
 }
 
 // bind makes a request end with its credential.
-func (c *client) bind(r *http.Request) (bound *http.Request, release func()) {
+func bind(life context.Context, r *http.Request) (bound *http.Request, release func()) {
 	ctx, cancel := context.WithCancel(r.Context())
-	ignore := context.AfterFunc(c.life, cancel)
+	ignore := context.AfterFunc(life, cancel)
 	return r.WithContext(ctx), func() {
 		ignore()
 		cancel()

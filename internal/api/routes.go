@@ -4,6 +4,7 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -23,8 +24,10 @@ func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health", s.health)
 	mux.Handle("/mcp", s.forClients(func(w http.ResponseWriter, r *http.Request, c *client) { c.mcp.ServeHTTP(w, r) }))
-	mux.Handle("GET /api/tools", s.forClients(listTools))
-	mux.Handle("POST /api/call", s.forClients(callTool))
+	mux.Handle("GET /api/tools", s.forClients(func(w http.ResponseWriter, _ *http.Request, c *client) {
+		answer(w, http.StatusOK, map[string]any{"tools": toolsOf(c.standing())})
+	}))
+	mux.Handle("POST /api/call", s.forClients(func(w http.ResponseWriter, r *http.Request, c *client) { callTool(w, r, c.standing()) }))
 	mux.Handle("GET /api/join", s.forClients(s.join))
 	mux.Handle("POST /owner/stop", s.forOwner(func(*http.Request) (any, error) {
 		s.stop()
@@ -33,7 +36,15 @@ func (s *server) routes() http.Handler {
 	mux.Handle("POST /owner/reload", s.forOwner(s.reload))
 	if s.panels != nil {
 		mux.Handle("POST /owner/pair", s.forOwner(s.panels.confirm))
+		mux.Handle("GET /owner/model", s.forOwner(func(r *http.Request) (any, error) {
+			chosen, err := s.agent.Model(r.Context())
+			return fmt.Sprint(chosen), err
+		}))
 		mux.HandleFunc("GET /bus", s.panels.serveBus)
+		route := func(pattern string, handle visitorHandler) { mux.Handle(pattern, s.forVisitors(handle)) }
+		s.addChatRoutes(route)
+		s.addSettingRoutes(route)
+		s.addFrameRoutes(route)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -46,7 +57,15 @@ func (s *server) routes() http.Handler {
 			refuse(w, http.StatusForbidden, "requests from that Origin are refused. No web page may call this server.")
 			return
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, largestRequest)
+		if r.Header.Get("Origin") == extension.Origin {
+			w.Header().Set("Access-Control-Allow-Origin", extension.Origin)
+			if r.Method == http.MethodOptions {
+				w.Header().Set("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE")
+				w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type")
+				w.Header().Set("Access-Control-Max-Age", "7200")
+				return
+			}
+		}
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -65,11 +84,11 @@ func (s *server) isOwnHost(hostAndPort string) bool {
 	return s.where.UnsafeBind && (err == nil || strings.EqualFold(host, machine))
 }
 
-// isWelcome lets only the extension at the bus, and no page at the rest. The server's own origin has no pages.
+// isWelcome lets only the extension at the bus, and no web page at the rest. The server's own origin has no pages.
 func (s *server) isWelcome(r *http.Request) bool {
 	origins := r.Header.Values("Origin")
-	if r.URL.Path == "/bus" {
-		return slices.Equal(origins, []string{extension.Origin})
+	if isPanel := slices.Equal(origins, []string{extension.Origin}); isPanel || r.URL.Path == "/bus" {
+		return isPanel && (r.URL.Path == "/bus" || strings.HasPrefix(r.URL.Path, "/api/"))
 	}
 	return len(origins) == 0 || slices.Equal(origins, []string{"http://" + r.Host})
 }
@@ -97,16 +116,22 @@ func bears(r *http.Request, token string) bool {
 
 func (s *server) forClients(handle func(http.ResponseWriter, *http.Request, *client)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c := s.clientOf(r)
-		if c == nil {
-			w.Header().Set("WWW-Authenticate", `Bearer realm="tabwarden"`)
-			refuse(w, http.StatusUnauthorized, "send Authorization: Bearer TOKEN, with a token from `tabwarden clients add NAME`.")
-			return
-		}
-		r, release := c.bind(r)
-		defer release()
-		handle(w, r, c)
+		r.Body = http.MaxBytesReader(w, r.Body, largestRequest)
+		s.admit(w, r, func(r *http.Request, c *client) { handle(w, r, c) })
 	})
+}
+
+// admit serves a request if it is a client's.
+func (s *server) admit(w http.ResponseWriter, r *http.Request, serve func(*http.Request, *client)) {
+	c := s.clientOf(r)
+	if c == nil {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="tabwarden"`)
+		refuse(w, http.StatusUnauthorized, "send Authorization: Bearer TOKEN, with a token from `tabwarden clients add NAME`.")
+		return
+	}
+	r, release := bind(c.life, r)
+	defer release()
+	serve(r, c)
 }
 
 func (s *server) forOwner(handle func(*http.Request) (any, error)) http.Handler {
@@ -143,20 +168,20 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) {
 func (s *server) reload(*http.Request) (any, error) {
 	err := s.loadClients()
 	if s.panels != nil {
-		err = errors.Join(err, s.panels.update(nil))
+		err = errors.Join(err, s.panels.update(nil), s.agent.Reload())
 	}
 	return struct{}{}, err
 }
 
-func listTools(w http.ResponseWriter, _ *http.Request, c *client) {
+func toolsOf(session *actions.Session) []map[string]any {
 	tools := []map[string]any{}
-	for _, tool := range actions.Offered(c.standing()) {
+	for _, tool := range actions.Offered(session) {
 		tools = append(tools, map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.Schema})
 	}
-	answer(w, http.StatusOK, map[string]any{"tools": tools})
+	return tools
 }
 
-func callTool(w http.ResponseWriter, r *http.Request, c *client) {
+func callTool(w http.ResponseWriter, r *http.Request, session *actions.Session) {
 	var call struct {
 		Tool      string
 		Arguments actions.Arguments
@@ -167,5 +192,5 @@ func callTool(w http.ResponseWriter, r *http.Request, c *client) {
 		refuse(w, http.StatusBadRequest, `the body must be JSON of 4 MiB at most, such as {"tool":"navigate","arguments":{"url":"…"}}: `+err.Error())
 		return
 	}
-	answer(w, http.StatusOK, c.standing().Queue(call.Tool, call.Arguments)(r.Context()))
+	answer(w, http.StatusOK, session.Queue(call.Tool, call.Arguments)(r.Context()))
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/agent"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/trust"
 )
@@ -32,8 +33,9 @@ type server struct {
 	version  string
 	log      zerolog.Logger
 	guard    *guards.Guard
-	// panels is nil in a server that only keeps a throwaway browser.
+	// panels and agent are nil in a server that only keeps a throwaway browser.
 	panels     *panels
+	agent      *agent.Agent
 	ownerToken string
 	// life ends when the server is to stop.
 	life context.Context
@@ -52,6 +54,12 @@ func Serve(ctx context.Context, settings *config.Config, version string, log zer
 		var consent *guards.Consent
 		if s.guard, consent, err = guards.NewAttended(settings, log); err == nil {
 			s.panels, err = newPanels(s, consent)
+		}
+		if err == nil {
+			s.agent, err = agent.New(s.life, s.guard, settings, log)
+		}
+		if err == nil {
+			s.panels.apply(s.agent.Preferences.Current())
 		}
 		return err
 	})
@@ -108,6 +116,7 @@ func (s *server) run(ctx context.Context, slot Slot, prepare func() error) error
 	go func() { _ = web.Serve(listener) }()
 	if s.panels != nil {
 		s.log.Info().Msgf("listening on http://%s. The side panel opens from tabwarden's button under the browser's Extensions menu", listener.Addr())
+		defer s.agent.Close()
 		defer s.panels.consent.Leave()
 		if err := s.panels.consent.Connect(s.life, s.panels.writeExtension); err != nil {
 			return err

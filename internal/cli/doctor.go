@@ -35,14 +35,14 @@ func (c *checkup) report(link, finding string, err error, status exitError) bool
 			finding = known.Message
 		}
 	}
-	fmt.Printf("%-4s  %-9s  %s\n", verdict, link, strings.ReplaceAll(finding, "\n", "\n                 "))
+	printVerdict(verdict, link, finding)
 	return err == nil
 }
 
 func doctorCommand(flags *settingFlags) *cobra.Command {
 	return flags.addTo(&cobra.Command{
 		Use:   "doctor",
-		Short: "Check the config, the browser, the server, the panel and each configured site, and name the fix",
+		Short: "Check the config, the browser, the server, the panel, the model and each configured site, and name the fix",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var c checkup
@@ -120,6 +120,7 @@ func (c *checkup) checkServer(ctx context.Context, record *api.Record) {
 	if !c.report("server", fmt.Sprintf("process %d at http://%s", record.PID, record.Address), err, exitFailed) {
 		return
 	}
+	defer checkModel(ctx, record)
 	failure := func(holds *bool, text string) error {
 		if *holds {
 			return nil
@@ -129,4 +130,17 @@ func (c *checkup) checkServer(ctx context.Context, record *api.Record) {
 	if c.report("attached", "the server has its browser", failure(health.Browser, health.Problem), exitNoBrowser) {
 		c.report("panel", "paired and connected", failure(health.Panel, "none is connected. Open tabwarden's side panel and press Pair; if the browser lacks it, see `tabwarden extension --help`"), exitFailed)
 	}
+}
+
+// checkModel fails nothing, as only the panel's chat needs a model.
+func checkModel(ctx context.Context, record *api.Record) {
+	verdict, finding := "ok", ""
+	if err := record.Ask(ctx, http.MethodGet, "/owner/model", nil, &finding); err != nil {
+		verdict, finding = "none", "the panel's chat has no model. "+fault.Sentence(err)
+	}
+	printVerdict(verdict, "model", finding)
+}
+
+func printVerdict(verdict, link, finding string) {
+	fmt.Printf("%-4s  %-9s  %s\n", verdict, link, strings.ReplaceAll(finding, "\n", "\n                 "))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"bufio"
 	"errors"
 	"fmt"
@@ -29,6 +30,14 @@ func asInUsage(command *cobra.Command, words []string) error {
 	return nil
 }
 
+// tellServer has a running server take in what was changed in the data directory.
+func tellServer(ctx context.Context, home string) error {
+	if record := api.ServeSlot(home).Find(); record != nil {
+		return record.Ask(ctx, http.MethodPost, "/owner/reload", nil, nil)
+	}
+	return nil
+}
+
 // verb returns a command that works on the data directory. A running server then takes in what it has changed.
 func verb(use, short string, run func(home string, words []string) error) *cobra.Command {
 	return &cobra.Command{
@@ -38,10 +47,10 @@ func verb(use, short string, run func(home string, words []string) error) *cobra
 			if err == nil {
 				err = run(home, words)
 			}
-			if record := api.ServeSlot(home).Find(); err == nil && record != nil {
-				return record.Ask(command.Context(), http.MethodPost, "/owner/reload", nil, nil)
+			if err != nil {
+				return err
 			}
-			return err
+			return tellServer(command.Context(), home)
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -136,6 +137,14 @@ func CheckAttach(endpoint string) error {
 	parsed, err := url.Parse(endpoint)
 	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
 		return fmt.Errorf(`%q is not a debugging endpoint. Write "auto", "http://127.0.0.1:9222" or "ws://…"`, endpoint)
+	}
+	return nil
+}
+
+// CheckApprove says what is wrong with a choice of which changes ask, if anything.
+func CheckApprove(approve string) error {
+	if approve != ApproveEvery && approve != ApproveConsequential && approve != ApproveNever {
+		return errors.New("approve must be every, consequential or never")
 	}
 	return nil
 }

@@ -2,12 +2,15 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"runtime/debug"
 	"slices"
 	"testing"
 
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
@@ -29,6 +32,9 @@ func TestMain(m *testing.M) {
 }
 
 func setUp(folder string) (err error) {
+	if err := shutOutProviders(); err != nil {
+		return err
+	}
 	var flags []string
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		flags = append(flags, "-race")
@@ -44,4 +50,13 @@ func setUp(folder string) (err error) {
 	}
 	pythonDocs, err = fixtures.PythonDocs()
 	return err
+}
+
+// shutOutProviders keeps the keys and the Ollama of whoever runs the tests from being used. This Ollama has no model.
+func shutOutProviders() error {
+	for _, variable := range append([]string{"OPENAI_BASE_URL"}, config.KeyVariables...) {
+		_ = os.Unsetenv(variable)
+	}
+	empty := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, `{"models":[]}`) }))
+	return os.Setenv("OLLAMA_HOST", empty.URL)
 }

@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Code names a kind of failure. It starts the text of every failed tool call.
@@ -55,4 +56,20 @@ func (e *Error) Error() string {
 func Is(err error, code Code) bool {
 	found, ok := errors.AsType[*Error](err)
 	return ok && found.Code == code
+}
+
+// Sentence words any error for a person: without its code, with a capital and a full stop.
+func Sentence(err error) string {
+	text := err.Error()
+	if found, ok := errors.AsType[*Error](err); ok {
+		text = found.Message
+	}
+	// A name or an address at the start keeps its spelling.
+	if first, _, _ := strings.Cut(text, " "); strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && first != "" && first != "tabwarden" {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return text
 }

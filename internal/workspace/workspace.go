@@ -1,4 +1,4 @@
-// Package workspace confines the files that uploads read and downloads write.
+// Package workspace confines the files that uploads, downloads and file edits touch.
 package workspace
 
 import (

@@ -1,0 +1,57 @@
+package a11y
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/fault"
+)
+
+// Identity is what a page calls itself, and its media type.
+type Identity struct {
+	Title string `json:"title"`
+	Type  string `json:"type"`
+}
+
+// Identify returns the identity of the tab's page.
+func (p *Page) Identify(ctx context.Context) (Identity, error) {
+	return onMain(ctx, p, func(main *cdp.Document) (Identity, error) { return look[Identity](ctx, p, main, "pageIdentity") })
+}
+
+// Selection returns the text that is selected, in any frame that may be read.
+func (p *Page) Selection(ctx context.Context) (string, error) {
+	texts, err := Everywhere[string](ctx, p, "selectedText")
+	return strings.Join(texts, "\n"), err
+}
+
+// Picked waits for the person to click an element.
+func (p *Page) Picked(ctx context.Context) (cdp.Element, error) {
+	if err := p.Scrutinize(ctx); err != nil {
+		return cdp.Element{}, err
+	}
+	element, err := p.tab.AwaitPick(ctx)
+	for document := element.Document; document != nil && err == nil; document = document.Parent() {
+		err = p.admit(ctx, document)
+	}
+	return element, err
+}
+
+// ImageFrom returns the element that shows the image at a URL.
+func (p *Page) ImageFrom(ctx context.Context, url string) (cdp.Element, error) {
+	var found []cdp.Element
+	err := p.eachDocument(ctx, func(ctx context.Context, document *cdp.Document) error {
+		id, err := look[int](ctx, p, document, "imageFrom", url)
+		if id != 0 {
+			found = append(found, cdp.Element{Document: document, ID: id})
+		}
+		return err
+	})
+	if err == nil && found == nil {
+		err = fault.New(fault.NotFound, "the page no longer shows that image, or shows it in a frame that isn't read.")
+	}
+	if err != nil {
+		return cdp.Element{}, err
+	}
+	return found[len(found)-1], nil
+}

@@ -1,0 +1,99 @@
+package guards
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/a11y"
+	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
+)
+
+// This file holds the one-shot reads: the person shows their chat a tab or a file, and that grants nothing else.
+
+var errGlimpseMoved = fault.New(fault.Stale, "the tab has gone to another address since you saw it. Look, and try again.")
+
+// Glimpse lets read at the tab in a place, if it still shows the URL that the person saw. What read got may be
+// used only if there is no error, and after the returned function has redacted it.
+func (p *Consent) Glimpse(ctx context.Context, tab PanelTab, url, what string, needs Capability, read func(*a11y.Page) error) (redact func(string) string, err error) {
+	g := p.guard
+	site, err := p.mayShow(url, needs)
+	if err != nil {
+		return nil, err
+	}
+	browser, err := g.connect(ctx)
+	if err == nil {
+		tab.Key, err = browser.PageAt(ctx, tab.TabPlace, url)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := g.unlistedCaller(PanelChat)
+	c.glimpsed = site
+	entry, visit := c.entryFor(tab.Key, nil), c.Visit()
+	defer visit.End()
+	if err := visit.hold(ctx, entry); err != nil {
+		return nil, err
+	}
+	shown, release, err := browser.BorrowTab(ctx, tab.Key, c.wardenOf(tab.Key))
+	defer release()
+	if err != nil {
+		return nil, notShown(err)
+	}
+	page := a11y.NewPage(shown, c.refs, censor{c, entry})
+	main, err := page.Main(ctx)
+	if err == nil {
+		err = read(page)
+	}
+	if err != nil {
+		return nil, notShown(err)
+	}
+	// The address may have changed before we attached, or while we read.
+	now, _ := origin.Of(main.URL())
+	if key, _ := browser.PageAt(ctx, tab.TabPlace, url); key != tab.Key || now != site || main.IsGone() {
+		return nil, errGlimpseMoved
+	}
+	g.desk.update(func() { g.desk.record("grant", "shown once", c, site, what) })
+	return c.Redactor().Text, g.desk.barred()
+}
+
+func (p *Consent) mayShow(url string, needs Capability) (origin.Origin, error) {
+	site, err := p.guard.policy.Load().MayLend(url)
+	if err == nil {
+		err = p.guard.desk.barred()
+	}
+	if err == nil {
+		err = p.guard.Allows(needs)
+	}
+	return site, notShown(err)
+}
+
+// glimpses reports whether a one-shot read takes in a document of this origin. It covers the page's frames, but
+// no page gets this machine's own read by framing them.
+func (c *Caller) glimpses(site origin.Origin) bool {
+	return c.glimpsed.IsWeb() && (zoneOfName(site) != loopback || zoneOfName(c.glimpsed) == loopback)
+}
+
+// MayFetch decides on a request for a file that the person asked for by the first URL. It is asked for each redirect
+// too: by name with no address, and then with each address that is about to be dialled.
+func (p *Consent) MayFetch(first, url string, address netip.Addr) error {
+	if _, err := p.mayShow(url, Page); err != nil {
+		return err
+	}
+	return notShown(p.guard.policy.Load().MayFetch(first, cdp.Source{URL: url, Address: address}))
+}
+
+// notShown words a refusal for the person.
+func notShown(err error) error {
+	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Code == fault.Sensitive {
+		rule, _, _ := strings.Cut(failure.Message, ", which")
+		return fault.New(fault.Sensitive, "%s, and those aren't sent to a model. Ask without it.", rule)
+	}
+	if fault.Is(err, fault.Timeout) || fault.Is(err, fault.DialogOpen) {
+		return errTabSilent
+	}
+	return err
+}

@@ -1,0 +1,170 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/actions"
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/model"
+	"github.com/tabwarden/tabwarden/internal/transcript"
+)
+
+// mostRefits is how often one answer is asked for again, after the provider has refused the request's size or parts.
+const mostRefits = 5
+
+// run is the work of one turn.
+type run struct {
+	*Chat
+	turn  *Turn
+	model *model.Model
+	past  *history
+}
+
+// prepare does all that can refuse the question, and then stores it.
+func (r *run) prepare(ctx context.Context, text string, gather func(context.Context) ([]transcript.Attachment, error)) (err error) {
+	if r.past, err = r.history(); err != nil {
+		return err
+	}
+	if r.model, err = r.agent.Model(ctx); err != nil {
+		return err
+	}
+	question := transcript.Entry{Kind: transcript.Question, Text: text}
+	if question.Attachments, err = gather(ctx); err != nil {
+		return err
+	}
+	if text == "" && len(question.Attachments) == 0 {
+		return fault.New(fault.BadInput, "the question is empty.")
+	}
+	if tab, isActive := r.tools.Caller().Lease(); isActive {
+		question.Attachments = append(question.Attachments, r.livePage(ctx, tab))
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	return r.store(question)
+}
+
+// livePage looks at a lent tab as the model itself would.
+func (r *run) livePage(ctx context.Context, tab string) transcript.Attachment {
+	look := "accessibility_tree"
+	if !r.model.Abilities().Tools {
+		look = "read_page"
+	}
+	name, _ := json.Marshal(tab)
+	result := r.tools.Queue(look, actions.Arguments{"tab": name})(ctx)
+	return transcript.Attachment{Kind: transcript.LivePage, Title: "Live page", Text: result.Text}
+}
+
+func (r *run) store(entry transcript.Entry) error {
+	entry, err := r.Append(entry)
+	if err == nil {
+		r.past.add(entry)
+		r.turn.show(entry)
+	}
+	return err
+}
+
+// finish runs the turn to its end, and stores why if that wasn't an answer.
+func (r *run) finish(ctx context.Context) {
+	defer r.turn.end()
+	defer func() {
+		// One turn's fault mustn't end a server that others share.
+		if cause := recover(); cause != nil {
+			r.agent.log.Error().Str("stack", string(debug.Stack())).Msg("panic in a turn")
+			r.conclude(transcript.Failure, fmt.Sprintf("A fault in tabwarden: %v", cause))
+		}
+	}()
+	switch err := r.loop(ctx); {
+	case err == nil:
+	case ctx.Err() != nil:
+		r.conclude(transcript.Notice, "Stopped.")
+	default:
+		r.conclude(transcript.Failure, fault.Sentence(err))
+	}
+}
+
+// conclude shows its words even if they can't be stored, which may be what they say.
+func (r *run) conclude(kind transcript.Kind, text string) {
+	entry := transcript.Entry{Kind: kind, Text: r.agent.guard.Conceal(text)}
+	if r.store(entry) != nil {
+		entry.N = r.End()
+		r.turn.show(entry)
+	}
+}
+
+func (r *run) loop(ctx context.Context) error {
+	for range r.agent.maxSteps {
+		reply, err := r.answer(ctx)
+		if err != nil {
+			// What the person has seen of it is kept.
+			reply = model.Reply{Text: reply.Text}
+		}
+		isEmpty := strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0
+		if !isEmpty {
+			answer := transcript.Entry{Kind: transcript.Answer, Text: reply.Text, Model: r.model.String(), Calls: reply.Calls, Native: reply.Native, Usage: reply.Usage}
+			err = cmp.Or(r.store(answer), err)
+		}
+		switch {
+		case err != nil:
+			return err
+		case reply.CutShort != "":
+			return r.store(transcript.Entry{Kind: transcript.Notice, Text: reply.CutShort})
+		case isEmpty:
+			return errors.New("the model gave an empty answer. Ask again, or choose another model")
+		case len(reply.Calls) == 0:
+			return nil
+		}
+		if err := r.callTools(ctx, reply.Calls); err != nil {
+			return err
+		}
+	}
+	return r.store(transcript.Entry{Kind: transcript.Notice, Text: fmt.Sprintf("Paused at the limit of %d steps for one turn. Tell it to go on, if it should.", r.agent.maxSteps)})
+}
+
+func (r *run) answer(ctx context.Context) (model.Reply, error) {
+	for refits := 0; ; refits++ {
+		request, err := r.request()
+		if err != nil {
+			return model.Reply{}, err
+		}
+		reply, err := r.model.Answer(ctx, request)
+		canRefit := errors.Is(err, model.ErrTooLong) || errors.Is(err, model.ErrNoTools) || errors.Is(err, model.ErrNoVision)
+		if !canRefit || reply.Text != "" || refits == mostRefits {
+			return reply, err
+		}
+	}
+}
+
+func (r *run) callTools(ctx context.Context, calls []model.Call) error {
+	hasFailed := false
+	for _, call := range calls {
+		result := r.callTool(ctx, call, hasFailed)
+		hasFailed = hasFailed || result.Code != ""
+		if err := r.store(transcript.Entry{Kind: transcript.Result, Call: call.ID, Text: result.Text, Code: result.Code, Images: result.JPEGs}); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (r *run) callTool(ctx context.Context, call model.Call, followsFailure bool) actions.Result {
+	tool, err := actions.ToolNamed(call.Name)
+	var arguments actions.Arguments
+	switch {
+	case err != nil:
+	case json.Unmarshal([]byte(cmp.Or(call.Arguments, "{}")), &arguments) != nil:
+		err = fault.New(fault.BadInput, "the arguments must be one JSON object.")
+	case followsFailure && tool.Effect != actions.Reads:
+		// Submitting a form whose typing was denied is not what anybody meant.
+		err = fault.New(fault.Stale, "this call wasn't run, as one before it failed.")
+	default:
+		return r.tools.Queue(call.Name, arguments)(ctx)
+	}
+	return actions.Failure(err)
+}
