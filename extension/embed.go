@@ -15,7 +15,7 @@ import (
 // Origin is the extension's, which the key in its manifest fixes.
 const Origin = "chrome-extension://ejhlenopfcdaaademhkikmfdibbnhbdl"
 
-//go:embed manifest.json panel.html panel.css protocol.js icons panel worker
+//go:embed manifest.json *.html *.css *.js icons panel worker
 var files embed.FS
 
 // Connection tells the extension where its server is and, if that loaded it, how to pair unasked.

@@ -27,7 +27,7 @@
  *
  * @typedef {object} Card
  * @property {string} id
- * @property {"change" | "open" | "request" | "resume" | "popup"} kind
+ * @property {"change" | "open" | "file" | "request" | "resume" | "popup"} kind
  * @property {string} caller
  * @property {string} [origin]
  * @property {number} openedAt
@@ -42,6 +42,7 @@
  * @property {string} version
  * @property {{ name: string, access: boolean, blockedBy?: string }} browser
  * @property {{ connected: boolean, problem?: string }} chrome
+ * @property {{ frameUrl?: string, canTranscribe?: boolean }} [chat]
  * @property {number} leaseMs
  * @property {Caller[]} callers
  * @property {Lease[]} leases
@@ -62,6 +63,12 @@
  * @property {Connection} connection
  * @property {State | null} state
  * @property {Record<string, number>} tabIds By tab key; 0 for a tab that is gone.
+ * @property {string} [token] For the HTTP routes, while the socket is open.
+ *
+ * @typedef {object} Ask What the person chose in a page's context menu.
+ * @property {"page" | "selection" | "image" | "screenshot" | "pdf"} kind
+ * @property {{ id: number, url: string, title: string }} tab
+ * @property {string} [url] Of the image or the PDF.
  */
 
 /**

@@ -1,8 +1,9 @@
 // One question from an agent, and the buttons that answer it.
+import { fileChange } from "./diff.js";
 import { button, h, idOf, setText, show } from "./dom.js";
 import { guard } from "./guard.js";
 import { lend, request } from "./link.js";
-import { model, tabAt } from "./model.js";
+import { isFramedCaller, model, tabAt } from "./model.js";
 import { callerLine, isLendable, outcome, replacementWarning, siteWarning, tabLine } from "./parts.js";
 import { passage, stepItem } from "./steps.js";
 import { duration, originOf, sentence, siteName } from "./text.js";
@@ -14,6 +15,7 @@ import { duration, originOf, sentence, siteName } from "./text.js";
 const KINDS = {
   change: { heading: "Wants to act on a page" },
   open: { heading: "Wants to open a tab and use it" },
+  file: { heading: "Wants to write a file in your workspace" },
   request: { heading: "Asks for a tab", lends: "Lend this tab", site: "The site that it wants" },
   resume: { heading: "Asks for its tab back", lends: "Resume", site: "The site that it had" },
   popup: { heading: "Asks for a popup that its tab opened", lends: "Lend the popup" },
@@ -29,6 +31,7 @@ export function headingOf(card) {
  * @param {Card} card
  */
 function question({ kind, origin, url, reason, steps }) {
+  if (kind === "file") return (steps ?? []).map(fileChange);
   const parts = [];
   const site = kind === "open" ? originOf(url) || origin : origin;
   const label = KINDS[kind]?.site ?? "";
@@ -51,8 +54,8 @@ function pictureFrame() {
   return {
     element,
     /** @param {Card} card */
-    update({ picture, steps }) {
-      show(element, picture || steps?.some((step) => step.element && !step.later));
+    update({ kind, picture, steps }) {
+      show(element, picture || (kind !== "file" && steps?.some((step) => step.element && !step.later)));
       show(image, picture);
       show(absent, !picture);
       if (picture && picture !== shown) image.src = `data:image/jpeg;base64,${picture}`;
@@ -154,7 +157,7 @@ export function cardPart(first, answering) {
       if (lends) {
         tab = card.kind === "request" ? model.front : tabAt(card.tab);
         offer.update(card, tab);
-        yes.disabled = !isLendable(tab);
+        yes.disabled = !isLendable(tab) || (isFramedCaller(card.caller) && tab !== model.front);
       }
       replaces.update(card.caller, tab);
       show(ordinaryOffer, card.offersOrdinary && !lends);

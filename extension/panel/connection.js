@@ -3,6 +3,7 @@ import { button, h, setText, show, showText } from "./dom.js";
 import { guard } from "./guard.js";
 import { pairByCode } from "./link.js";
 import { model } from "./model.js";
+import { addressForm } from "./settings/address.js";
 import { oneLine, sentence } from "./text.js";
 
 /** @type {Record<string, { short: string, heading?: string, words?: string }>} */
@@ -63,7 +64,19 @@ export function connectionParts() {
   const cancel = button("Cancel", () => pairByCode(false));
   const problem = h("p", { class: "error", role: "alert" });
   const buttons = h("div", { class: "buttons" }, pair, cancel);
-  const screen = h("section", { class: "connection stack" }, heading, words, code, command, detail, buttons, problem);
+  const elsewhere = addressForm();
+  const screen = h(
+    "section",
+    { class: "connection stack" },
+    heading,
+    words,
+    code,
+    command,
+    detail,
+    buttons,
+    problem,
+    elsewhere.element,
+  );
   const access = h("p", { class: "warning banner", role: "status" });
 
   return {
@@ -92,6 +105,7 @@ export function connectionParts() {
       guard(pair, status === "impostor" ? status : "");
       show(cancel, status === "confirm");
       setText(problem, canPair ? sentence(connection.problem) : "");
+      elsewhere.update(!state && status !== "confirm");
       showText(access, accessProblem(state));
     },
   };

@@ -30,6 +30,11 @@ export function guard(control, meaning = "") {
   meanings.set(control, meaning);
 }
 
+/** For when something that covered controls goes away. */
+export function holdAll() {
+  document.querySelectorAll("[data-guarded]").forEach(hold);
+}
+
 /**
  * Runs a change to the page, and holds the guarded controls that it moves.
  * @param {() => void} change

@@ -18,8 +18,11 @@ async function goTo(tabId) {
   if (tab) await chrome.windows.update(tab.windowId, { focused: true });
 }
 
-/** @param {Lease} first */
-export function leasePart(first) {
+/**
+ * @param {Lease} first
+ * @param {boolean} [compact] For a chat, which leaves pausing and the choice of approvals to the Tab view.
+ */
+export function leasePart(first, compact = false) {
   let lease = first;
   /** @type {import("./model.js").Tab | undefined} */
   let tab;
@@ -44,20 +47,22 @@ export function leasePart(first) {
   const moved = siteWarning("Resume lends it on a different site:");
   const ending = h("p", { class: "warning", role: "status" });
   const approval = approvalPart(lease.id);
-  const element = h(
-    "section",
-    { class: "lease stack", "data-lease": lease.id, "aria-labelledby": `${idOf(tag)} ${idOf(origin)}` },
-    h("div", { class: "spread" }, h("p", { class: "state" }, tag, clock), go),
-    h("div", {}, title, origin, caller.element),
-    reason,
-    whereabouts,
-    moved.element,
-    h("div", { class: "buttons even" }, extend, pause, resume, stop),
-    result.element,
-    stopping.element,
-    ending,
-    approval.element,
-  );
+  const unasked = h("p", { class: "warning" }, "The agent acts here as you, without asking.");
+  const standing = h("p", { class: "state" }, tag, clock);
+  const lapse = [reason, whereabouts, moved.element];
+  const notes = [result.element, stopping.element, ending];
+  const element = h("section", {
+    class: compact ? "lease compact stack tight" : "lease stack",
+    "data-lease": lease.id,
+    "aria-labelledby": `${idOf(tag)} ${idOf(origin)}`,
+  });
+  if (compact) {
+    element.append(h("div", { class: "spread" }, standing, h("div", { class: "buttons" }, extend, resume, stop)));
+    element.append(h("div", { class: "spread" }, origin, go), ...lapse, ...notes, unasked);
+  } else {
+    element.append(h("div", { class: "spread" }, standing, go), h("div", {}, title, origin, caller.element), ...lapse);
+    element.append(h("div", { class: "buttons even" }, extend, pause, resume, stop), ...notes, approval.element, unasked);
+  }
 
   return {
     element,
@@ -100,6 +105,7 @@ export function leasePart(first) {
       result.update(`${lease.state} ${tab?.url}`);
       stopping.update();
       approval.update(lease);
+      show(unasked, lease.approve === "never");
     },
   };
 }

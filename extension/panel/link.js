@@ -2,7 +2,7 @@
 import { failure } from "../protocol.js";
 import { model, render } from "./model.js";
 
-/** @import { Reply, Request } from "../protocol.js" */
+/** @import { Ask, Reply, Request } from "../protocol.js" */
 
 /** @type {chrome.runtime.Port | undefined} */
 let port;
@@ -10,12 +10,16 @@ let port;
 const waiting = new Map();
 let lastId = 0;
 
-export function connect() {
+/** @param {(ask: Ask) => void} onAsk Told of what the person chooses in the context menu of this window's pages. */
+export function connect(onAsk) {
   port = chrome.runtime.connect();
-  port.onMessage.addListener(({ snapshot, id, reply }) => {
+  chrome.windows.getCurrent().then(({ id }) => port?.postMessage({ windowId: id }));
+  port.onMessage.addListener(({ snapshot, ask, id, reply }) => {
     if (snapshot) {
       model.snapshot = snapshot;
       render();
+    } else if (ask) {
+      onAsk(ask);
     } else {
       waiting.get(id)?.(reply);
       waiting.delete(id);
@@ -29,7 +33,7 @@ export function connect() {
     waiting.clear();
     model.snapshot = { connection: { status: "connecting" }, state: null, tabIds: {} };
     render();
-    setTimeout(connect, 100);
+    setTimeout(connect, 100, onAsk);
   });
 }
 
@@ -51,13 +55,22 @@ export function pairByCode(wanted) {
 }
 
 /**
- * The only time that the server hears of a tab. The URL is the one that was drawn, and not the tab's newest, so that
+ * The only way that the server hears of a tab. The URL is the one that was drawn, and not the tab's newest, so that
  * the server refuses if the tab has moved on since the person looked.
+ * @param {import("./model.js").Tab | undefined} shown
+ */
+export async function placeOf(shown) {
+  const now = shown && (await chrome.tabs.get(shown.id).catch(() => undefined));
+  return shown && now && { id: shown.id, windowId: now.windowId, index: now.index, url: shown.url };
+}
+
+export const TAB_CLOSED = failure("That tab has been closed.");
+
+/**
  * @param {string} caller
  * @param {import("./model.js").Tab | undefined} shown
  */
 export async function lend(caller, shown) {
-  const now = shown && (await chrome.tabs.get(shown.id).catch(() => undefined));
-  if (!shown || !now) return failure("That tab has been closed.");
-  return request({ type: "lend", caller, tab: { id: shown.id, windowId: now.windowId, index: now.index, url: shown.url } });
+  const tab = await placeOf(shown);
+  return tab ? request({ type: "lend", caller, tab }) : TAB_CLOSED;
 }

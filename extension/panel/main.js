@@ -8,6 +8,7 @@ import { model, render, setRenderer, watchTabs } from "./model.js";
 import { navigation } from "./navigation.js";
 import { outcome } from "./parts.js";
 import { activityView } from "./views/activity.js";
+import { chatView } from "./views/chat.js";
 import { diagnosticsView } from "./views/diagnostics.js";
 import { settingsView } from "./views/settings.js";
 import { tabView } from "./views/tab.js";
@@ -16,7 +17,9 @@ const TICK_MS = 500;
 
 const connection = connectionParts();
 const cards = cardsSection();
-const views = navigation([tabView(), activityView(), diagnosticsView(), settingsView()]);
+const settings = settingsView(() => views.back());
+const chat = chatView(() => views.open(settings));
+const views = navigation([chat, tabView(), activityView(), diagnosticsView(), settings]);
 const stopping = outcome();
 const stopAll = button("Stop all", () => stopping.run(() => request({ type: "stop" })), "danger");
 
@@ -38,9 +41,9 @@ setRenderer(() =>
   watchingMoves(() => {
     const { state } = model.snapshot;
     document.body.dataset.connection = connectionStatus();
-    cards.update();
     connection.update();
     views.update(state);
+    cards.update(chat.inlineCaller());
     const active = new Set([...(state?.leases ?? []), ...(state?.cards ?? [])].map(({ caller }) => caller));
     show(stopAll, active.size > 0);
     stopping.update(`${active.size}`);
@@ -49,7 +52,10 @@ setRenderer(() =>
 
 enforceGuards();
 render();
-connect();
+connect((ask) => {
+  views.open(chat);
+  chat.take(ask);
+});
 watchTabs();
 // For countdowns, and notices that time out.
 setInterval(render, TICK_MS);

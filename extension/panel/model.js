@@ -10,6 +10,7 @@ export const model = {
   tabs: new Map(),
   /** @type {Tab | undefined} The active tab of the panel's own window. */
   front: undefined,
+  windowId: 0,
 };
 
 let renderer = () => {};
@@ -34,6 +35,25 @@ export function callerOf(id) {
   return model.snapshot.state?.callers.find((caller) => caller.id === id);
 }
 
+/** The callers that the panel itself makes, by the credential that the server gives them. */
+const OWN_CALLERS = new Map([
+  ["side panel", "The panel’s chat"],
+  ["framed page", "The framed chat page"],
+]);
+
+/**
+ * What to call one of the panel's own callers. Nothing for any other.
+ * @param {string} id
+ */
+export function ownCallerName(id) {
+  return OWN_CALLERS.get(callerOf(id)?.credential ?? "") ?? "";
+}
+
+/** @param {string} id */
+export function isFramedCaller(id) {
+  return callerOf(id)?.credential === "framed page";
+}
+
 /** @param {string} callerId */
 export function leaseOf(callerId) {
   return model.snapshot.state?.leases.find((lease) => lease.caller === callerId);
@@ -41,6 +61,7 @@ export function leaseOf(callerId) {
 
 export async function watchTabs() {
   const { id: windowId } = await chrome.windows.getCurrent();
+  model.windowId = windowId ?? 0;
   const refresh = async () => {
     const tabs = await chrome.tabs.query({});
     model.tabs = new Map(tabs.map(({ id = 0, url = "", title = "" }) => [id, { id, url, title }]));

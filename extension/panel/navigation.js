@@ -6,6 +6,7 @@ import { render } from "./model.js";
  * @typedef {object} View
  * @property {string} name
  * @property {HTMLElement} element
+ * @property {boolean} [fills] It takes the whole pane, and does its own scrolling.
  * @property {(state: import("../protocol.js").State, visible: boolean) => void} update
  */
 
@@ -25,17 +26,18 @@ const NOTHING = {
 /** @param {View[]} views */
 export function navigation(views) {
   let current = views[0];
+  let previous = current;
+
+  /** @param {View} view */
+  function open(view) {
+    if (view !== current) [previous, current] = [current, view];
+    render();
+  }
+
   const entries = views.map((view) => ({
     view,
-    pane: h("section", { class: "view", "aria-label": view.name }, view.element),
-    opener: button(
-      view.name,
-      () => {
-        current = view;
-        render();
-      },
-      "opener",
-    ),
+    pane: h("section", { class: view.fills ? "view filled" : "view", "aria-label": view.name }, view.element),
+    opener: button(view.name, () => open(view), "opener"),
   }));
   const bar = h("nav", { "aria-label": "Views" }, ...entries.map(({ opener }) => opener));
   const panes = h("main", {}, ...entries.map(({ pane }) => pane));
@@ -43,6 +45,11 @@ export function navigation(views) {
   return {
     bar,
     panes,
+    open,
+    back() {
+      open(previous);
+      entries.find(({ view }) => view === current)?.opener.focus();
+    },
     /** @param {import("../protocol.js").State | null} state */
     update(state) {
       show(bar, state);

@@ -1,7 +1,7 @@
 // Small pieces that cards and views share.
 import { h, setText, show, showText } from "./dom.js";
 import { watchingMoves } from "./guard.js";
-import { callerOf, leaseOf, render, tabAt } from "./model.js";
+import { callerOf, leaseOf, ownCallerName, render, tabAt } from "./model.js";
 import { oneLine, originOf, sentence, siteName } from "./text.js";
 
 /** @import { Reply } from "../protocol.js" */
@@ -41,13 +41,17 @@ export function callerLine() {
   const name = h("q", { class: "claim", title: "The name that the agent gave itself" });
   const credential = h("bdi");
   const proved = h("span", { class: "credential", title: "The credential that the agent proved" }, "credential: ", credential);
+  const outsider = h("span", {}, name, " ", proved);
+  const own = h("span", { class: "label" });
   return {
-    element: h("p", { class: "caller" }, name, " ", proved),
+    element: h("p", { class: "caller" }, outsider, own),
     /** @param {string} id */
     update(id) {
       const caller = callerOf(id);
-      setText(name, oneLine(caller?.name) || "unnamed");
-      setText(credential, oneLine(caller?.credential) || "unknown");
+      showText(own, ownCallerName(id));
+      show(outsider, own.hidden);
+      setText(name, own.hidden ? oneLine(caller?.name) || "unnamed" : "");
+      setText(credential, own.hidden ? oneLine(caller?.credential) || "unknown" : "");
     },
   };
 }
@@ -59,7 +63,7 @@ export function callerLine() {
 export function callerLabel(id) {
   const caller = callerOf(id);
   const [credential, name] = [oneLine(caller?.credential), oneLine(caller?.name)];
-  return name === credential ? credential : `${credential}: “${name}”`;
+  return ownCallerName(id) || (name === credential ? credential : `${credential}: “${name}”`);
 }
 
 /** A tab's title, which may be cut short, and its origin, which never is. */

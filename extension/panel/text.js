@@ -38,6 +38,24 @@ export function siteName(origin) {
   return originOf(origin) || oneLine(origin);
 }
 
+/**
+ * A site where there is little room: its host, in punycode.
+ * @param {string} [url]
+ */
+export function hostOf(url) {
+  return originOf(url).replace(/^https?:\/\//, "");
+}
+
+/**
+ * The time of day, with the date unless that is today's.
+ * @param {number} time
+ */
+export function moment(time) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
+}
+
 /** @param {string} [text] */
 export function capitalized(text) {
   return oneLine(text).replace(/^[a-z]/, (letter) => letter.toUpperCase());

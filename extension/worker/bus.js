@@ -1,15 +1,15 @@
 // The one connection to the server: how to prove or pair at each attempt, when to try again, and requests.
 import { failure } from "../protocol.js";
+import { readTarget, readWrittenTarget } from "../target.js";
 import { newKeys } from "./crypto.js";
 import { prove } from "./handshake.js";
 import { isSpent, loadIdentity, spend, updateIdentity } from "./identity.js";
 import { dial, isListening } from "./socket.js";
-import { readTarget } from "./target.js";
 
 /** @import { Connection, Reply, Request, State } from "../protocol.js" */
 /** @import { Plan } from "./handshake.js" */
 /** @import { Socket } from "./socket.js" */
-/** @import { Target } from "./target.js" */
+/** @import { Target } from "../target.js" */
 /** @typedef {Connection["status"]} Status */
 
 const BACKOFF_MS = [50, 150, 250, 500, 1000, 1000, 2000, 2000, 3000];
@@ -20,7 +20,7 @@ const PING_MS = 20_000;
 
 /** @type {Connection} */
 let connection = { status: "connecting" };
-/** @type {(connection: Connection, state: State | null) => void} */
+/** @type {(connection: Connection, state: State | null, token?: string) => void} */
 let listener = () => {};
 /** @type {Socket | undefined} */
 let socket;
@@ -33,17 +33,19 @@ let failures = 0;
 let codeWanted = false;
 /** Whether the server has said that it doesn't know the stored key. */
 let forgotten = false;
+/** Whether the address has changed since this attempt read it. */
+let moved = false;
 /** Set when the next attempt should not wait. */
 let hurried = false;
 let wake = () => {};
 
 /**
  * @param {Status} status
- * @param {{ code?: string, state?: State }} [more]
+ * @param {{ code?: string, state?: State, token?: string }} [more]
  */
-function report(status, { code, state } = {}) {
+function report(status, { code, state, token } = {}) {
   connection = { status, address, code, problem };
-  listener(connection, state ?? null);
+  listener(connection, state ?? null, token);
 }
 
 /**
@@ -64,7 +66,7 @@ async function choosePlan({ serverKey, secret }, byCode) {
 /** @param {Target} target */
 async function forgetPairing(target) {
   // The file may be newer than this connection, and no secret that is there now may undo the revocation.
-  const { secret } = await readTarget().catch(() => target);
+  const { secret } = await readWrittenTarget().catch(() => target);
   if (secret) await spend(secret);
   await updateIdentity({ pairing: undefined, revoked: true });
 }
@@ -73,18 +75,20 @@ async function forgetPairing(target) {
  * Relays a proved connection until it ends.
  * @param {Socket} link
  * @param {Target} target
+ * @param {string} token
  * @returns {Promise<Status>}
  */
-async function relay(link, target) {
+async function relay(link, target, token) {
   for (let message = await link.next(); message; message = await link.next()) {
     if (message.type === "state") {
       failures = 0;
       // Go writes an empty list as null.
       for (const list of ["callers", "leases", "cards", "capabilities", "activity"]) message[list] ??= [];
-      report("ready", { state: message });
+      report("ready", { state: message, token });
     } else if (message.type === "reply") {
       waiting.get(message.id)?.({ result: message.result, error: message.error });
     } else if (message.type === "refused" && message.code === "revoked") {
+      report("connecting");
       await forgetPairing(target);
       return "revoked";
     }
@@ -117,7 +121,7 @@ async function converse(link, target, plan) {
   if (answer?.type === "ready") {
     if (plan.pair) await updateIdentity({ pairing: { keys: plan.keys, serverKey: server.serverKey }, revoked: false });
     forgotten = false;
-    const status = await relay(link, target);
+    const status = await relay(link, target, answer.token);
     problem = "";
     return status;
   }
@@ -139,13 +143,13 @@ async function converse(link, target, plan) {
 /** @returns {Promise<Status>} */
 async function attempt() {
   const byCode = codeWanted;
-  codeWanted = false;
+  codeWanted = moved = false;
   const target = await readTarget();
   address = target.address;
   const plan = await choosePlan(target, byCode);
   if ((!plan || failures) && !(await isListening(address))) return "offline";
   if (!plan) return (await loadIdentity()).revoked ? "revoked" : "unpaired";
-  if (codeWanted) return "connecting";
+  if (codeWanted || moved) return "connecting";
 
   socket = dial(address);
   try {
@@ -194,6 +198,16 @@ export function hurry() {
 export function pairByCode(wanted) {
   if (!wanted && connection.status !== "confirm") return;
   codeWanted = wanted;
+  startOver();
+}
+
+/** Leaves the present server for the one at the new address. */
+export function move() {
+  moved = true;
+  startOver();
+}
+
+function startOver() {
   problem = "";
   hurried = true;
   socket?.close();

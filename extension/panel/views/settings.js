@@ -1,112 +1,155 @@
-// The switches, and this browser's pairing.
-import { button, h, idOf, keyed, setText } from "../dom.js";
-import { guard } from "../guard.js";
-import { pairByCode, request } from "../link.js";
-import { model, render } from "../model.js";
+// The settings that wait for Save, above those that don't.
+import { approvalChoice } from "../approval.js";
+import { catalog, loadCatalog, savePreferences } from "../catalog.js";
+import { clearingPart } from "../chat/clearing.js";
+import { button, field, h, idOf, setText, show, showText } from "../dom.js";
+import { render } from "../model.js";
 import { outcome } from "../parts.js";
-import { oneLine, sentence } from "../text.js";
+import { addressField } from "../settings/address.js";
+import { modelChoice } from "../settings/models.js";
+import { switchesPart } from "../settings/switches.js";
 
-/** @import { Capability, Request } from "../../protocol.js" */
-
-const CAPABILITIES = new Map([
-  ["page", "Read a page’s text."],
-  ["snapshot", "See a page’s structure, and take screenshots."],
-  ["actions", "Click, type, choose, drag and upload."],
-  ["navigation", "Go to addresses, back and forward, and reload."],
-  ["tabs", "List, open, switch and close its own tabs."],
-  ["diagnostics", "Read console messages and network requests."],
-  ["emulate", "Pretend to be another device, place or network."],
-  ["trace", "Record how a page performs, into a file."],
-  ["evaluate", "Run its own code in a page. The riskiest of these."],
-]);
+/** @import { Preferences } from "../catalog.js" */
 
 /**
  * @param {string} name
- * @param {string} allows
- * @param {(on: boolean) => Request} requestFor
+ * @param {string} words
+ * @param {HTMLInputElement | HTMLTextAreaElement} control
+ * @param {(value: string) => void} edit
  */
-function switchPart(name, allows, requestFor) {
-  let sending = false;
-  const result = outcome();
-  const hint = h("p", { class: "hint" }, allows);
-  const input = h("input", { type: "checkbox", role: "switch", "aria-describedby": idOf(hint) });
-  input.addEventListener("change", async () => {
-    sending = true;
-    await result.run(() => request(requestFor(input.checked)));
-    sending = false;
-    render();
-  });
-  guard(input);
-  const label = h("label", { for: idOf(input) }, name);
+function textSetting(name, words, control, edit) {
+  const hint = h("p", { class: "hint" }, words);
+  control.setAttribute("aria-describedby", idOf(hint));
+  control.addEventListener("input", () => edit(control.value));
   return {
-    element: h("li", { class: "stack tight" }, h("div", { class: "spread" }, h("div", {}, label, hint), input), result.element),
-    /** @param {{ on: boolean }} setting */
-    update({ on }) {
-      if (!sending) input.checked = on;
-      result.update();
+    element: h("div", { class: "stack tight" }, field(name, control), hint),
+    /** @param {string} value */
+    update(value) {
+      if (control.value !== value) control.value = value;
     },
   };
 }
 
-/** @param {Capability} capability */
-function capabilityPart({ name }) {
-  const allows = CAPABILITIES.get(name) ?? "See tabwarden’s documentation for what this allows.";
-  return switchPart(oneLine(name), allows, (on) => ({ type: "capability", name, on }));
-}
+/**
+ * @param {() => void} leave
+ * @returns {import("../navigation.js").View}
+ */
+export function settingsView(leave) {
+  /** @type {Partial<Preferences>} What isn't saved yet. */
+  let edits = {};
+  let wasVisible = false;
 
-/** @returns {import("../navigation.js").View} */
-export function settingsView() {
-  const access = switchPart("Agent access", "While this is off, no agent can use this browser.", (on) => ({
-    type: "access",
-    on,
-  }));
-  const capabilities = h("ul", { class: "rows switches" });
-  const draw = keyed(capabilities, (/** @type {Capability} */ { name }) => name, capabilityPart);
-  const name = h("strong");
-  const version = h("p", { class: "hint" });
-  const result = outcome();
-  const problem = h("p", { class: "error", role: "alert" });
-  const pair = button("Pair again", () => pairByCode(true));
-  const unpair = button("Unpair", () => result.run(unpairing), "danger");
-  guard(pair);
-  guard(unpair);
-
-  // Success closes the socket, perhaps ahead of the reply.
-  async function unpairing() {
-    const reply = await request({ type: "unpair" });
-    return reply.error?.code === "extension" ? {} : reply;
+  /** @param {Partial<Preferences>} change */
+  function edit(change) {
+    edits = { ...edits, ...change };
+    render();
   }
+
+  /** @param {Partial<Preferences>} start */
+  function startFrom(start) {
+    edits = start;
+    models.reset();
+    approval.withdraw();
+  }
+
+  const isEdited = () => Object.entries(edits).some(([key, value]) => Reflect.get(catalog.preferences ?? {}, key) !== value);
+
+  async function saveAll() {
+    const reply = catalog.preferences && isEdited() ? await savePreferences({ ...catalog.preferences, ...edits }) : {};
+    if (reply.error) return reply;
+    // Last, because it ends the connection.
+    await address.save();
+    close();
+    return reply;
+  }
+
+  function close() {
+    startFrom({});
+    leave();
+  }
+
+  const models = modelChoice(edit);
+  const prompt = textSetting("System prompt", "The model is told this at the start of every chat.", h("textarea"), (value) =>
+    edit({ systemPrompt: value }),
+  );
+  const approval = approvalChoice("Approvals", "Let the chat do anything on every site that you lend it?", (approve) =>
+    edit({ approve }),
+  );
+  const approvalHint = h("p", { class: "hint" }, "Which changes ask you first, in a tab that you lend to a chat.");
+  const unasked = h("p", { class: "warning" }, "The chat acts as you in a lent tab, without asking.");
+  const workspace = textSetting(
+    "Workspace",
+    "The full path of the one folder in which the chat may use files, while the “files” switch is on.",
+    h("input", { type: "text", spellcheck: "false", autocomplete: "off" }),
+    (value) => edit({ workspace: value }),
+  );
+  const preferences = h(
+    "div",
+    { class: "stack loose" },
+    models.element,
+    prompt.element,
+    h("div", { class: "stack tight" }, approval.element, unasked, approvalHint),
+    workspace.element,
+  );
+  const address = addressField();
+  const restore = button("Restore defaults", () => {
+    startFrom({ ...catalog.defaults });
+    address.reset("");
+    render();
+  });
+  const problem = h("p", { class: "error", role: "alert" });
+  const clearing = clearingPart();
+  const switches = switchesPart();
+  const result = outcome();
+  const save = button("Save", () => address.check() && result.run(saveAll), "primary");
+  const cancel = button("Cancel", () => {
+    address.reset();
+    close();
+  });
+  const status = h("p", { class: "hint", role: "status" });
 
   return {
     name: "Settings",
+    fills: true,
     element: h(
       "div",
-      { class: "stack loose" },
-      h("ul", { class: "rows switches" }, access.element),
+      { class: "screen" },
       h(
         "div",
-        {},
-        h("h2", { class: "label" }, "What agents can do"),
-        h("p", { class: "hint" }, "For every agent, and in force at once."),
-        capabilities,
+        { class: "scroller padded stack loose" },
+        h("div", { class: "stack" }, h("h2", {}, "Chat"), problem, preferences),
+        address.element,
+        h("div", { class: "buttons" }, restore),
+        h("div", { class: "stack" }, h("h2", {}, "History"), clearing.element),
+        switches.element,
       ),
       h(
-        "div",
+        "footer",
         { class: "stack" },
-        h("div", {}, h("h2", { class: "label" }, "This browser"), name, version),
-        h("div", { class: "buttons even" }, pair, unpair),
         result.element,
-        problem,
+        h("div", { class: "spread" }, status, h("div", { class: "buttons" }, cancel, save)),
       ),
     ),
-    update(state) {
-      access.update({ on: state.browser.access });
-      draw(state.capabilities);
-      setText(name, oneLine(state.browser.name));
-      const { address, problem: failed } = model.snapshot.connection;
-      setText(version, `Paired with tabwarden ${oneLine(state.version)} at ${address}`);
-      setText(problem, failed ? `${sentence(failed)} The earlier pairing still works.` : "");
-      result.update();
+    update(state, visible) {
+      if (visible && !wasVisible) loadCatalog();
+      wasVisible = visible;
+      switches.update(state);
+      clearing.update(visible);
+      result.update(`${visible} ${JSON.stringify(edits)}`);
+      if (!visible) return;
+      showText(problem, catalog.problem);
+      show(preferences, catalog.preferences);
+      if (catalog.preferences) {
+        const chosen = { ...catalog.preferences, ...edits };
+        models.update(chosen);
+        prompt.update(chosen.systemPrompt);
+        approval.update(chosen.approve, "every lent tab");
+        show(unasked, chosen.approve === "never");
+        workspace.update(chosen.workspace);
+      }
+      address.update();
+      save.disabled = approval.isConfirming();
+      setText(status, save.disabled ? "Confirm Approvals" : isEdited() || address.isChanged() ? "Not saved yet" : "");
     },
   };
 }

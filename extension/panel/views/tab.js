@@ -3,7 +3,7 @@ import { button, field, h, keyed, keyedOptions, setText, show, showText } from "
 import { guard } from "../guard.js";
 import { leasePart } from "../lease.js";
 import { lend } from "../link.js";
-import { model, render, tabAt } from "../model.js";
+import { model, ownCallerName, render, tabAt } from "../model.js";
 import { callerLabel, isLendable, outcome, replacementWarning, tabLine } from "../parts.js";
 import { duration, originOf } from "../text.js";
 
@@ -31,8 +31,9 @@ function lendForm() {
     /**
      * @param {State} state
      * @param {Caller[]} callers
+     * @param {boolean} isLent
      */
-    update(state, callers) {
+    update(state, callers, isLent) {
       tab = model.front;
       const chosen = select.value;
       drawOptions(callers.map(({ id }, index) => ({ value: id, name: distinctLabel(callers, index) })));
@@ -40,14 +41,14 @@ function lendForm() {
       show(picker, callers.length);
       send.disabled = !callers.length || !isLendable(tab) || !state.chrome.connected;
       // Once the tab is lent, lending it to another is no longer the thing to do.
-      send.className = callers.length < state.callers.length ? "" : "primary";
+      send.className = isLent ? "" : "primary";
       const target = `${tab?.id} ${originOf(tab?.url)}`;
       // A chosen agent that leaves is replaced by another, which is as much a surprise as a change of tab.
       if (chosen !== select.value) replacements++;
       guard(send, `${target} ${replacements}`);
       result.update(`${tab?.id} ${tab?.url}`);
       replaces.update(send.disabled ? "" : select.value, tab);
-      const loses = callers.length < state.callers.length ? " The agent that has it now loses it." : "";
+      const loses = isLent ? " The agent that has it now loses it." : "";
       const terms = `For ${duration(state.leaseMs)} the agent can read this tab, on this site only, and ask to act in it.${loses}`;
       const absent = "No agent is connected. One appears here when it connects to tabwarden.";
       setText(hint, !isLendable(tab) ? "Only a web page can be lent." : callers.length ? terms : absent);
@@ -105,10 +106,10 @@ export function tabView() {
     update(state) {
       const own = state.leases.filter((lease) => model.front && tabAt(lease.tab) === model.front);
       const others = state.leases.filter((lease) => !own.includes(lease));
-      const free = state.callers.filter(({ id }) => !own.some((lease) => lease.caller === id));
+      const free = state.callers.filter(({ id }) => !ownCallerName(id) && !own.some((lease) => lease.caller === id));
       front.update(model.front);
       drawHere(own);
-      form.update(state, free);
+      form.update(state, free, own.length > 0);
       show(form.element, free.length || !own.length);
       showText(othersHeading, others.length ? "Other lent tabs" : "");
       drawElsewhere(others);
