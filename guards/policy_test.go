@@ -91,3 +91,21 @@ func TestAPersonsBrowser(t *testing.T) {
 		"https://app.corp.example/login 127.0.0.1": "sensitive",
 	})
 }
+
+func TestAFileIsFetchedOnlyFromWhereItsNameSays(t *testing.T) {
+	policy := policyWith(t, false)
+	for row, isFetched := range map[string]bool{
+		"https://a.example https://a.example 203.0.113.5": true, "https://a.example https://cdn.example 2001:db8::5": true,
+		"http://localhost:3000 http://localhost:3000 127.0.0.1": true,
+		"https://a.example https://a.example 127.0.0.1":         false, "https://a.example http://localhost:3000 127.0.0.1": false,
+		"https://a.example https://a.example ::ffff:10.0.0.1": false, "https://a.example https://a.example 169.254.169.254": false,
+		"http://localhost:3000 http://192.168.1.1 192.168.1.1": false, "http://10.0.0.1 http://10.0.0.1 10.0.0.1": false,
+		"https://a.example https://never.example 203.0.113.5": false, "https://a.example https://mybank.example 203.0.113.5": false,
+		"http://localhost:3000 http://localhost:9222 127.0.0.1": false, "https://a.example file:///etc/passwd 203.0.113.5": false,
+	} {
+		words := strings.Fields(row)
+		if err := policy.MayFetch(words[0], cdp.Source{URL: words[1], Address: netip.MustParseAddr(words[2])}); (err == nil) != isFetched {
+			t.Errorf("%s: %v", row, err)
+		}
+	}
+}

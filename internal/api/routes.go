@@ -123,6 +123,10 @@ func (s *server) forClients(handle func(http.ResponseWriter, *http.Request, *cli
 
 // admit serves a request if it is a client's.
 func (s *server) admit(w http.ResponseWriter, r *http.Request, serve func(*http.Request, *client)) {
+	if r.Header.Get("Origin") == extension.Origin {
+		refuse(w, http.StatusForbidden, "the panel's token has ended with its connection, or doesn't open this route.")
+		return
+	}
 	c := s.clientOf(r)
 	if c == nil {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="tabwarden"`)

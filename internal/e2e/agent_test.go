@@ -169,7 +169,7 @@ type result struct {
 func (a *agent) call(tool string, arguments args) result {
 	a.t.Helper()
 	started := time.Now()
-	answer, err := a.client.CallTool(a.t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "browser_" + tool, Arguments: arguments}})
+	answer, err := a.client.CallTool(a.t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: fullName(tool), Arguments: arguments}})
 	must(a.t, err)
 	shown, _ := json.Marshal(arguments)
 	r := result{t: a.t, call: tool + " " + string(shown[:min(len(shown), 300)]), isError: answer.IsError, took: time.Since(started)}
@@ -191,6 +191,13 @@ func (a *agent) call(tool string, arguments args) result {
 		a.t.Logf("%s (%s)\n%s", r.call, r.took.Round(time.Millisecond), r.text)
 	}
 	return r
+}
+
+func fullName(tool string) string {
+	if strings.HasPrefix(tool, "file_") {
+		return tool
+	}
+	return "browser_" + tool
 }
 
 // begin makes a call in the background.

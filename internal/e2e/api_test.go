@@ -66,7 +66,12 @@ func TestEveryRouteChecksHostOriginAndCredential(t *testing.T) {
 	s := serve(t, setup{}, "--attach", startChrome(t, nil).endpoint)
 	bearer := "Authorization: Bearer " + s.token("script")
 	_, port, _ := strings.Cut(s.address, ":")
-	for _, route := range []string{"GET /health", "POST /mcp", "GET /api/tools", "POST /api/call", "GET /api/join", "POST /owner/pair", "POST /owner/stop", "POST /owner/reload", "GET /bus"} {
+	for _, route := range []string{
+		"GET /health", "POST /mcp", "GET /api/tools", "POST /api/call", "GET /api/join", "POST /owner/pair", "POST /owner/stop", "POST /owner/reload", "GET /owner/model", "GET /bus",
+		"GET /api/providers", "GET /api/preferences", "PUT /api/preferences", "GET /api/approvals", "POST /api/approvals/a1", "POST /api/snapshots", "POST /api/transcriptions",
+		"POST /api/frame", "POST /api/frame/c1", "GET /api/sessions", "POST /api/sessions", "DELETE /api/sessions", "GET /api/sessions/a", "DELETE /api/sessions/a",
+		"GET /api/sessions/a/entries/1", "POST /api/sessions/a/turn", "GET /api/sessions/a/turn", "DELETE /api/sessions/a/turn",
+	} {
 		for _, header := range []string{
 			"Host: evil.test:" + port, "Host: 127.0.0.1.evil.test:" + port, "Host: 127.0.0.1:1", "Host: 10.0.0.1:" + port,
 			"Origin: http://evil.test", "Origin: null", "Origin: http://127.0.0.1:1", "Origin: chrome-extension://" + strings.Repeat("a", 32),

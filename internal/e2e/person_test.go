@@ -77,10 +77,10 @@ type person struct {
 	panel string
 }
 
-func newPerson(t *testing.T, config string) *person {
+func newPerson(t *testing.T, config string, env ...string) *person {
 	t.Helper()
 	p := &person{chrome: startChrome(t, nil), site: newSite(t)}
-	p.server = serve(t, setup{config: config, env: []string{"SHOP_PASSWORD=" + shopPassword}}, "--attach", p.chrome.endpoint)
+	p.server = serve(t, setup{config: config, env: append(env, "SHOP_PASSWORD="+shopPassword)}, "--attach", p.chrome.endpoint)
 	p.openPanel()
 	p.awaitConnection("ready")
 	return p
