@@ -40,5 +40,6 @@ export async function savePreferences(preferences) {
 
 /** @param {string} [name] Without one, the provider that the server would choose. */
 export function providerFor(name) {
-  return catalog.providers?.find((provider) => (name ? provider.name === name : provider.ready));
+  const wanted = name || catalog.defaults?.provider;
+  return catalog.providers?.find((provider) => (wanted ? provider.name === wanted : provider.ready));
 }

@@ -142,6 +142,8 @@ export class Chat {
     if (this.id) {
       const reply = await use();
       if (reply.error?.code !== "404" || this.entries.length) return reply;
+      // What wasn't found may have been an attachment.
+      if (!(await this.#learnCaller()).error) return reply;
     }
     const stale = this.id;
     const made = await api("POST", "sessions");
@@ -180,7 +182,7 @@ export class Chat {
       if (event.type === "draft") {
         this.draft = [...this.draft.slice(0, event.from ?? 0), ...(event.blocks ?? [])];
       } else if (event.type === "entry") {
-        if (event.entry.kind === "assistant") this.draft = [];
+        this.draft = [];
         // A turn that is followed again starts with entries that are here already.
         if (event.entry.n > (this.entries.at(-1)?.n ?? -1)) this.entries.push(event.entry);
         this.revision++;

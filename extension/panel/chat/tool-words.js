@@ -22,6 +22,10 @@ const VERBS = {
   emulate: "Change the emulated device",
   trace: "Record a trace",
   evaluate: "Run a script",
+  file_list: "List files",
+  file_read: "Read the file",
+  file_write: "Write the file",
+  file_edit: "Edit the file",
 };
 
 /** @type {Record<string, string>} */

@@ -11,9 +11,11 @@ const BY_NAME = "by name";
 /** @param {string} [choice] */
 const automatic = (choice) => ({ value: "", name: choice ? `Automatic (${oneLine(choice)})` : "Automatic" });
 
-/** @param {(change: { provider?: string, model: string }) => void} edit */
+/** @param {(change: { provider: string, model: string }) => void} edit */
 export function modelChoice(edit) {
   let typing = false;
+  /** @param {string} value A model is one provider's, so choosing it settles that too. */
+  const choose = (value) => edit({ provider: provider.value || (value && providerFor()?.name) || "", model: value });
   const provider = h("select");
   provider.addEventListener("change", () => {
     typing = false;
@@ -22,14 +24,14 @@ export function modelChoice(edit) {
   const model = h("select");
   model.addEventListener("change", () => {
     typing = model.value === BY_NAME;
-    if (!typing) return edit({ model: model.value });
+    if (!typing) return choose(model.value);
     render();
     name.focus();
   });
   const name = h("input", { type: "text", spellcheck: "false", autocomplete: "off" });
   name.addEventListener("input", () => {
     typing = true;
-    edit({ model: name.value.trim() });
+    choose(name.value.trim());
   });
   const drawProviders = keyedOptions(provider);
   const drawModels = keyedOptions(model);
