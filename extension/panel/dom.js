@@ -70,6 +70,15 @@ export function showText(element, text) {
 }
 
 /**
+ * The server's messages put commands between backticks.
+ * @param {string} message
+ */
+export function withCode(message) {
+  const parts = message.split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 ? h("code", {}, part) : part)).filter(Boolean);
+}
+
+/**
  * Keeps a container's children in step with a list: one part for each key, for as long as the key is there.
  * @template Item
  * @param {HTMLElement} container

@@ -37,7 +37,7 @@ export function leasePart(first, compact = false) {
   const go = button("Go to tab", () => tab && goTo(tab.id), "link");
 
   const tag = h("span");
-  const clock = h("span", { class: "clock", role: "timer" });
+  const clock = h("span", { class: "clock", role: "timer", title: "Time left" });
   const caller = callerLine();
   const title = h("p", { class: "title" });
   const origin = h("p", { class: "origin" });
@@ -57,7 +57,7 @@ export function leasePart(first, compact = false) {
     "aria-labelledby": `${idOf(tag)} ${idOf(origin)}`,
   });
   if (compact) {
-    element.append(h("div", { class: "spread" }, standing, h("div", { class: "buttons" }, extend, resume, stop)));
+    element.append(h("div", { class: "spread wrapping" }, standing, h("div", { class: "buttons" }, extend, resume, stop)));
     element.append(h("div", { class: "spread" }, origin, go), ...lapse, ...notes, unasked);
   } else {
     element.append(h("div", { class: "spread" }, standing, go), h("div", {}, title, origin, caller.element), ...lapse);
@@ -79,7 +79,7 @@ export function leasePart(first, compact = false) {
       element.dataset.state = lease.state;
       setText(tag, STATES[lease.state] ?? lease.state);
       tag.className = active ? "tag amber" : "tag";
-      showText(clock, lease.state === "expired" ? "" : `${countdown(left)} left`);
+      showText(clock, lease.state === "expired" ? "" : countdown(left) + (compact ? "" : " left"));
       show(go, tab && tab !== model.front);
       showText(title, active && tab !== model.front ? oneLine(tab?.title) : "");
       setText(origin, siteName(lease.origin));

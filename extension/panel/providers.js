@@ -1,5 +1,5 @@
 // Why providers can't be used, in the server's words, which name the fix.
-import { h, keyed } from "./dom.js";
+import { h, keyed, withCode } from "./dom.js";
 import { oneLine, sentence } from "./text.js";
 
 /** @import { Provider } from "./catalog.js" */
@@ -10,7 +10,7 @@ export function unavailableProviders() {
     element,
     (/** @type {Provider} */ { name, reason }) => `${name} ${reason}`,
     ({ label, reason }) => ({
-      element: h("li", {}, h("strong", {}, oneLine(label)), h("p", { class: "hint" }, sentence(reason))),
+      element: h("li", {}, h("strong", {}, oneLine(label)), h("p", { class: "hint" }, ...withCode(sentence(reason)))),
     }),
   );
   return { element, update: (/** @type {Provider[]} */ providers) => draw(providers.filter(({ ready }) => !ready)) };

@@ -65,8 +65,10 @@ export function chipsPart(onRemoved) {
     update(chips) {
       const chip = chips.find(({ key }) => key === previewed);
       previewed = chip?.key ?? "";
+      const hasGrown = chips.length > list.childElementCount;
       draw(chips);
       show(list, chips.length);
+      if (hasGrown) list.scrollTop = list.scrollHeight;
       show(preview, chip);
       const look = chip ? lookOf(chip) : "";
       if (look === drawnPreview) return;

@@ -1,5 +1,5 @@
 // Where a question is written, with what will go with it.
-import { h, idOf, setText, show } from "../dom.js";
+import { h, idOf, show, withCode } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { leaseOf, model, render } from "../model.js";
 import { attachMenu } from "./attach.js";
@@ -15,6 +15,7 @@ import { dictationPart } from "./dictation.js";
 export function composerPart(chat, onSend) {
   /** @type {import("./tray.js").Chip[]} What the person sees, and so what is sent. */
   let drawn = [];
+  let told = "";
 
   function focus() {
     render();
@@ -39,7 +40,10 @@ export function composerPart(chat, onSend) {
     render();
   });
   input.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !event.isComposing) chat.tray.stopPicking();
+    if (event.key === "Escape" && !event.isComposing) {
+      chat.tray.stopPicking();
+      render();
+    }
     // Some input methods end a composition just before the Enter that confirmed it, which then has the code 229.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
     event.preventDefault();
@@ -56,7 +60,7 @@ export function composerPart(chat, onSend) {
   const attach = attachMenu(() => chat.tray, focus);
   const dictation = dictationPart(() => chat, focus);
   const send = iconButton("Send", "up", submit, "primary");
-  const stop = iconButton("Stop", "square", () => chat.stop().then(focus), "primary");
+  const stop = iconButton("Stop", "square", () => chat.stop().then(focus), "primary stop");
   // Stop appears where Send was, under the second half of a double click.
   stop.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), true);
   const problem = h("p", { class: "error scroll", role: "alert" });
@@ -90,7 +94,8 @@ export function composerPart(chat, onSend) {
       send.disabled = chat.busy || chat.loading || !chat.text.trim() || drawn.some(({ taking }) => taking);
       show(send, !chat.busy);
       show(stop, chat.busy);
-      setText(problem, chat.problem);
+      if (told !== chat.problem) problem.replaceChildren(...withCode(chat.problem));
+      told = chat.problem;
       attach.update();
       dictation.update();
     },

@@ -1,5 +1,5 @@
 // The rows of a conversation: questions, answers, notes, and a step for each tool call with its result.
-import { h, setText, showText } from "../dom.js";
+import { h, setText, showText, withCode } from "../dom.js";
 import { watchingMoves } from "../guard.js";
 import { icon, iconButton, relabel } from "../icons.js";
 import { passage } from "../steps.js";
@@ -126,7 +126,8 @@ function stepPart(chat, row) {
 export function rowPart(chat, row) {
   const { entry } = row;
   if (!entry) return stepPart(chat, row);
-  const note = () => h("p", { class: entry.kind === "error" ? "error" : "aside" }, sentence(entry.text?.replace(/\s+/g, " ")));
+  const note = () =>
+    h("p", { class: entry.kind === "error" ? "error" : "aside" }, ...withCode(sentence(entry.text?.replace(/\s+/g, " "))));
   const element = entry.kind === "user" ? question(chat, entry) : entry.kind === "assistant" ? answer(entry) : note();
   element.dataset.entry = entry.kind;
   return { element };

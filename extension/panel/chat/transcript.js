@@ -8,6 +8,8 @@ import { rowPart, rowsOf } from "./rows.js";
 /** @import { Block } from "./shapes.js" */
 /** @import { Row } from "./rows.js" */
 
+const MOST_ANNOUNCED = 5;
+
 /** @param {import("./chat.js").Chat} chat */
 export function transcriptPart(chat) {
   let revision = -1;
@@ -45,6 +47,8 @@ export function transcriptPart(chat) {
         revision = chat.revision;
         const rows = rowsOf(chat.entries, chat.running);
         isStepping = rows.some(({ underWay }) => underWay);
+        // A page of old entries is no news to read out.
+        list.ariaLive = rows.length - list.childElementCount > MOST_ANNOUNCED ? "off" : "polite";
         drawRows(rows);
       }
       if (blocks !== chat.draft) drawDraft();
