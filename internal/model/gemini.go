@@ -100,9 +100,11 @@ func readGeminiPart(parts []*genai.Part, part *genai.Part, answer *draft) []*gen
 	}
 	isPlain := func(part *genai.Part) bool { return reflect.DeepEqual(part, &genai.Part{Text: part.Text}) }
 	switch last := len(parts) - 1; {
+	case part.Text == "" && part.FunctionCall == nil:
+		// The SDK would send this back as a part with no data. Any signature on it is an optional one.
 	case isPlain(part) && last >= 0 && isPlain(parts[last]):
 		parts[last].Text += part.Text
-	case !isPlain(part) || part.Text != "":
+	default:
 		parts = append(parts, part)
 	}
 	return parts
@@ -164,8 +166,7 @@ func geminiContents(asked question) ([]*genai.Content, error) {
 func geminiParts(message Message) (parts []*genai.Part, err error) {
 	if message.Native != nil {
 		err = json.Unmarshal(message.Native.Data, &parts)
-		// A stream's last signature can come on empty text, which the SDK would send as a part with no data.
-		return slices.DeleteFunc(parts, func(part *genai.Part) bool { return part.Text == "" && part.FunctionCall == nil }), err
+		return parts, err
 	}
 	if message.Role == ToolResult {
 		field := "output"
