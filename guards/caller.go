@@ -151,17 +151,23 @@ func (c *Caller) DenyCards(why string) {
 	})
 }
 
-// Lease returns the name of the tab that is lent to the caller, if one is, and whether the lease is active.
-func (c *Caller) Lease() (tab string, isActive bool) {
+// Loan is a caller's lease as the caller may know it.
+type Loan struct {
+	Tab, Origin string
+	IsActive    bool
+}
+
+// Loan returns the caller's lease, or nil.
+func (c *Caller) Loan() *Loan {
 	d := c.guard.desk
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, l := range d.leases {
 		if l.caller == c {
-			return l.entry.name, l.state == active
+			return &Loan{l.entry.name, l.site.String(), l.state == active}
 		}
 	}
-	return "", false
+	return nil
 }
 
 func (c *Caller) letGoOfTabs(reason error) {

@@ -93,8 +93,7 @@ func (v *Visit) withheld(entry *tabEntry) string {
 
 // ListTabs returns the tabs that the caller may use. Of the others it keeps nothing.
 func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
-	lent, _ := v.Lease()
-	if err := v.mayLook(lent != ""); err != nil {
+	if err := v.mayLook(v.Loan() != nil); err != nil {
 		return nil, err
 	}
 	browser, err := v.guard.connect(ctx)

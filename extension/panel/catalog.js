@@ -4,7 +4,7 @@ import { render } from "./model.js";
 import { sentence } from "./text.js";
 
 /**
- * @typedef {{ name: string, label: string, ready: boolean, reason?: string, models?: string[], default?: string }} Provider
+ * @typedef {{ name: string, label: string, ready: boolean, reason: string, models: string[], default: string, automatic: boolean }} Provider
  * @typedef {{ provider: string, model: string, systemPrompt: string, approve: string, workspace: string }} Preferences
  */
 
@@ -41,5 +41,5 @@ export async function savePreferences(preferences) {
 /** @param {string} [name] Without one, the provider that the server would choose. */
 export function providerFor(name) {
   const wanted = name || catalog.defaults?.provider;
-  return catalog.providers?.find((provider) => (wanted ? provider.name === wanted : provider.ready));
+  return catalog.providers?.find((provider) => (wanted ? provider.name === wanted : provider.automatic));
 }

@@ -20,9 +20,10 @@ async function goTo(tabId) {
 
 /**
  * @param {Lease} first
- * @param {boolean} [compact] For a chat, which leaves pausing and the choice of approvals to the Tab view.
+ * @param {"full" | "compact" | "own"} [form] A chat leaves pausing and approvals to the Tab view, and doesn't name itself.
  */
-export function leasePart(first, compact = false) {
+export function leasePart(first, form = "full") {
+  const compact = form !== "full";
   let lease = first;
   /** @type {import("./model.js").Tab | undefined} */
   let tab;
@@ -58,7 +59,13 @@ export function leasePart(first, compact = false) {
   });
   if (compact) {
     element.append(h("div", { class: "spread wrapping" }, standing, h("div", { class: "buttons" }, extend, resume, stop)));
-    element.append(h("div", { class: "spread" }, origin, go), ...lapse, ...notes, unasked);
+    element.append(
+      h("div", { class: "spread" }, origin, go),
+      ...(form === "own" ? [] : [caller.element]),
+      ...lapse,
+      ...notes,
+      unasked,
+    );
   } else {
     element.append(h("div", { class: "spread" }, standing, go), h("div", {}, title, origin, caller.element), ...lapse);
     element.append(h("div", { class: "buttons even" }, extend, pause, resume, stop), ...notes, approval.element, unasked);

@@ -64,8 +64,7 @@ func (c *Chat) IsRunning() bool {
 }
 
 func (c *Chat) isInUse() bool {
-	tab, _ := c.tools.Caller().Lease()
-	return tab != "" || c.IsRunning()
+	return c.tools.Caller().Loan() != nil || c.IsRunning()
 }
 
 func (c *Chat) closeIfIdle() bool {

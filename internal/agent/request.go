@@ -59,7 +59,8 @@ func (r *run) request() (model.Request, error) {
 			r.told[notice], err = true, cmp.Or(err, r.store(transcript.Entry{Kind: transcript.Notice, Text: notice}))
 		}
 	}
-	if loss.attachment {
+	if loss.attachment && !r.hasCut {
+		r.hasCut = true
 		err = cmp.Or(err, r.store(transcript.Entry{Kind: transcript.Notice, Text: "What you attached is too long for the model, which sees only its first part."}))
 	}
 	return request, err

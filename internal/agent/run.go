@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tabwarden/tabwarden/actions"
+	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/model"
 	"github.com/tabwarden/tabwarden/internal/transcript"
@@ -24,6 +25,8 @@ type run struct {
 	turn  *Turn
 	model *model.Model
 	past  *history
+	// hasCut says that the person has been told, in this turn, that an attachment was cut.
+	hasCut bool
 }
 
 // prepare does all that can refuse the question, and then stores it.
@@ -41,8 +44,8 @@ func (r *run) prepare(ctx context.Context, text string, gather func(context.Cont
 	if text == "" && len(question.Attachments) == 0 {
 		return fault.New(fault.BadInput, "the question is empty.")
 	}
-	if tab, isActive := r.tools.Caller().Lease(); isActive {
-		question.Attachments = append(question.Attachments, r.livePage(ctx, tab))
+	if loan := r.tools.Caller().Loan(); loan != nil && loan.IsActive {
+		question.Attachments = append(question.Attachments, r.livePage(ctx, loan))
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -51,14 +54,14 @@ func (r *run) prepare(ctx context.Context, text string, gather func(context.Cont
 }
 
 // livePage looks at a lent tab as the model itself would.
-func (r *run) livePage(ctx context.Context, tab string) transcript.Attachment {
+func (r *run) livePage(ctx context.Context, loan *guards.Loan) transcript.Attachment {
 	look := "accessibility_tree"
 	if !r.model.Abilities().Tools {
 		look = "read_page"
 	}
-	name, _ := json.Marshal(tab)
+	name, _ := json.Marshal(loan.Tab)
 	result := r.tools.Queue(look, actions.Arguments{"tab": name})(ctx)
-	return transcript.Attachment{Kind: transcript.LivePage, Title: "Live page", Text: result.Text}
+	return transcript.Attachment{Kind: transcript.LivePage, Title: "Live page", URL: loan.Origin, Text: result.Text}
 }
 
 func (r *run) store(entry transcript.Entry) error {

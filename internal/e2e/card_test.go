@@ -243,6 +243,7 @@ func TestThePanelWorksByKeyboardAndLendsOnlyWhatItShowed(t *testing.T) {
 		}, p.everything)
 		key("Enter", 13, "\r")
 	}
+	enter("Tab")
 	enter("Lend this tab")
 	p.sees(leaseThatIs("active"), "helper")
 	call := a.begin("click", args{"target": "css=#pay"})

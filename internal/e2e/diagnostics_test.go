@@ -223,6 +223,8 @@ func TestVitalsAgreeWithTheWebVitalsLibrary(t *testing.T) {
 		}
 	}
 	eventually(t, "the shift", reported("CLS"))
+	// Input ends the search for the largest paint.
+	eventually(t, "the heading is painted", func() bool { return a.do("diagnose", args{"section": "performance"}).holds("h1#late") })
 	a.click("button")
 	for name, tolerance := range map[string]float64{"TTFB": 1, "FCP": 1, "LCP": 1, "CLS": 0.001, "INP": 1} {
 		last := func(text, lead string) float64 {

@@ -138,6 +138,7 @@ func TestSensitivePagesAreNotLent(t *testing.T) {
 	p := newPerson(t, "[guard]\nnever_read = [\"secret.test\"]")
 	a := p.agent("helper")
 	const signIn = `<p>Balance 12</p><input type=password aria-label=Password>`
+	p.press("body", "Tab")
 	p.site.page("/plain", "<title>Plain</title>")
 	p.site.page("/gate", `<title>Gate</title><div id=h></div><script>h.attachShadow({mode: "closed"}).innerHTML = "<input type=password>"</script>`)
 	for url, says := range map[string][2]string{

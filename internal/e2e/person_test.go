@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tabwarden/tabwarden/extension"
+	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
 var extensionID = strings.TrimPrefix(extension.Origin, "chrome-extension://")
@@ -79,7 +80,7 @@ type person struct {
 
 func newPerson(t *testing.T, config string, env ...string) *person {
 	t.Helper()
-	p := &person{chrome: startChrome(t, nil), site: newSite(t)}
+	p := &person{chrome: startChrome(t, append([]string{"--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"}, fixtures.OfflineFlags...)), site: newSite(t)}
 	p.server = serve(t, setup{config: config, env: append(env, "SHOP_PASSWORD="+shopPassword)}, "--attach", p.chrome.endpoint)
 	p.openPanel()
 	p.awaitConnection("ready")
@@ -183,8 +184,8 @@ func (p *person) press(within, name string) {
 	var point any
 	eventually(p.t, fmt.Sprintf("%q can be pressed in %s", name, within), func() bool {
 		point = p.inPanel(`(() => {
-			const control = [...document.querySelectorAll(%s + " :is(button, input)")]
-				.find((each) => (each.labels[0] ?? each).textContent === %s && each.checkVisibility());
+			const control = [...document.querySelectorAll(%s + " :is(button, input, textarea, summary)")]
+				.find((each) => (each.ariaLabel ?? (each.labels?.[0] ?? each).textContent) === %s && each.checkVisibility());
 			if (!control || control.disabled || control.ariaDisabled === "true") return null;
 			const before = control.getBoundingClientRect().y;
 			control.scrollIntoView({block: "nearest"});

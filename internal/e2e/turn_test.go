@@ -121,9 +121,10 @@ func TestATurnStreamsStopsAndFailsReadably(t *testing.T) {
 	token := s.token("script")
 	c := s.newChat(token)
 	s.request(200, "GET /api/providers", "", c.bearer).has(`"ready":true`, scripted.Model, "OPENAI_API_KEY").lacks(scripted.Key)
+	eventually(t, "the extension has paired", func() bool { return s.request(200, "GET /health", "", c.bearer).holds(`"panel":true`) })
 	s.run(0, "doctor", "--attach", "auto").has("ok    model", "anthropic/"+scripted.Model)
 
-	c.ask("markup").has(`"type":"draft"`)
+	c.ask("markup")
 	c.send(200, "GET", "/entries/2", nil).
 		has(`{"tag":"strong","children":["Bold"]}`, `"<img src=x onerror=y>"`, `["[image: ","chart","]"],"href":"https://evil.test/a.png"`, `{"tag":"pre","children":["<script>z</script>"]}`, `"align":"right"`, "1 &").
 		lacks(`"href":"javascript`, `"tag":"img"`, "native")

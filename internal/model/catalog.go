@@ -19,6 +19,8 @@ type Status struct {
 	Reason  string   `json:"reason"`
 	Models  []string `json:"models"`
 	Default string   `json:"default"`
+	// Automatic marks the one that is used if none is chosen, ready or not.
+	Automatic bool `json:"automatic"`
 }
 
 // Catalog knows the providers and their models.
@@ -41,7 +43,7 @@ func (c *Catalog) Providers(ctx context.Context) []Status {
 	for i, p := range c.providers {
 		asking.Go(func() {
 			models, err := p.list(ctx)
-			status := Status{Name: p.name, Label: p.label, Ready: err == nil || errors.Is(err, errUnlisted), Models: []string{}}
+			status := Status{Name: p.name, Label: p.label, Ready: err == nil || errors.Is(err, errUnlisted), Models: []string{}, Automatic: i == c.indexOf("")}
 			if err != nil {
 				status.Reason = err.Error()
 			} else {
@@ -62,9 +64,13 @@ func names(models []listing) []string {
 	return all
 }
 
+func (c *Catalog) indexOf(name string) int {
+	return slices.IndexFunc(c.providers, func(p *provider) bool { return p.name == name || name == "" && p.configured })
+}
+
 // Choose gives a provider's model. An empty provider is the first that is configured, and an empty name its default.
 func (c *Catalog) Choose(ctx context.Context, providerName, name string) (*Model, error) {
-	i := slices.IndexFunc(c.providers, func(p *provider) bool { return p.name == providerName || providerName == "" && p.configured })
+	i := c.indexOf(providerName)
 	if i < 0 {
 		return nil, say("There is no provider %q. %s", providerName, suggest.Hint(providerName, config.Providers))
 	}

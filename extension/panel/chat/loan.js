@@ -15,11 +15,12 @@ export function loanPart(lendTab) {
   let tab;
   const result = outcome();
   const offer = button("Let it work in this tab", () => result.run(() => lendTab(tab)), "small");
-  const leases = h("div");
+  let own = "";
+  const leases = h("div", { class: "stack tight" });
   const draw = keyed(
     leases,
-    (/** @type {Lease} */ { id }) => id,
-    (lease) => leasePart(lease, true),
+    (/** @type {Lease} */ { id, caller }) => `${id} ${caller === own}`,
+    (lease) => leasePart(lease, lease.caller === own ? "own" : "compact"),
   );
 
   return {
@@ -32,8 +33,11 @@ export function loanPart(lendTab) {
     update(state, caller, canBorrow = true) {
       tab = model.front;
       const lease = leaseOf(caller);
-      draw(lease ? [lease] : []);
-      show(leases, lease);
+      own = caller;
+      // Whoever has the tab in front is shown too, as this is the view that the panel opens on.
+      const shown = state.leases.filter((each) => each === lease || (tab && tabAt(each.tab) === tab));
+      draw(shown);
+      show(leases, shown.length);
       show(offer, !lease || tabAt(lease.tab) !== tab);
       offer.disabled = !canBorrow || !isLendable(tab) || !state.chrome.connected;
       const terms = `For ${duration(state.leaseMs)} the chat can read this tab, on this site only, and act in it as your approvals allow.`;

@@ -36,8 +36,9 @@ export function welcomePart(openSettings) {
       show(unready, isUnready);
       const model = preferences?.model || provider?.default;
       setText(answerer, provider ? oneLine(`Answers come from ${provider.label}${model ? `: ${model}` : ""}`) : "");
-      setText(heading, provider ? `${oneLine(provider.label)} isn’t ready` : "No model is ready");
-      reasons.update(provider ? [provider] : (providers ?? []));
+      const isChosen = provider && preferences?.provider;
+      setText(heading, isChosen ? `${oneLine(provider.label)} isn’t ready` : "No model is ready");
+      reasons.update(isChosen ? [provider] : (providers ?? []));
       showText(problem, catalog.problem);
     },
   };
