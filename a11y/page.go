@@ -18,6 +18,9 @@ import (
 //go:embed page/*.js
 var Scripts embed.FS
 
+// ReadingModules are those behind Markdown, Text, Photograph and what the person points at.
+var ReadingModules = []string{"markup.js", "views.js", "facts.js", "pointed.js", "mask.js"}
+
 // Censor decides what a caller may see.
 type Censor interface {
 	// Admit says why a document may not be read, if it may not.
@@ -119,9 +122,6 @@ func framesOf(ctx context.Context, document *cdp.Document) func() map[int]*cdp.D
 func (p *Page) eachDocument(ctx context.Context, visit func(context.Context, *cdp.Document) error) error {
 	var descend func(context.Context, *cdp.Document) error
 	descend = func(ctx context.Context, document *cdp.Document) error {
-		if err := p.doubt(ctx, document, true); err != nil {
-			return err
-		}
 		err := visit(ctx, document)
 		frames := framesOf(ctx, document)()
 		for _, id := range slices.Sorted(maps.Keys(frames)) {
@@ -141,7 +141,7 @@ func Everywhere[T any](ctx context.Context, p *Page, function string) (all []T, 
 			// The page may have navigated under an earlier try.
 			all = nil
 		}
-		found, err := look[[]T](ctx, p, document, function)
+		found, err := lookAfresh[[]T](ctx, p, document, function)
 		all = append(all, found...)
 		return err
 	})

@@ -21,7 +21,16 @@ func (p *Page) Identify(ctx context.Context) (Identity, error) {
 
 // Selection returns the text that is selected, in any frame that may be read.
 func (p *Page) Selection(ctx context.Context) (string, error) {
-	texts, err := Everywhere[string](ctx, p, "selectedText")
+	var texts []string
+	err := p.eachDocument(ctx, func(ctx context.Context, document *cdp.Document) error {
+		// Mostly there is none, which takes no probing to tell.
+		text, err := look[string](ctx, p, document, "selectedText")
+		if text != "" {
+			text, err = lookAfresh[string](ctx, p, document, "selectedText")
+			texts = append(texts, text)
+		}
+		return err
+	})
 	return strings.Join(texts, "\n"), err
 }
 
@@ -41,7 +50,7 @@ func (p *Page) Picked(ctx context.Context) (cdp.Element, error) {
 func (p *Page) ImageFrom(ctx context.Context, url string) (cdp.Element, error) {
 	var found []cdp.Element
 	err := p.eachDocument(ctx, func(ctx context.Context, document *cdp.Document) error {
-		id, err := look[int](ctx, p, document, "imageFrom", url)
+		id, err := lookAfresh[int](ctx, p, document, "imageFrom", url)
 		if id != 0 {
 			found = append(found, cdp.Element{Document: document, ID: id})
 		}

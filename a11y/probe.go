@@ -40,6 +40,14 @@ func look[T any](ctx context.Context, p *Page, document *cdp.Document, function 
 	}
 }
 
+// lookAfresh is look, having first asked Chrome about all of the document.
+func lookAfresh[T any](ctx context.Context, p *Page, document *cdp.Document, function string, args ...any) (found T, err error) {
+	if err := p.doubt(ctx, document, true); err != nil {
+		return found, err
+	}
+	return look[T](ctx, p, document, function, args...)
+}
+
 // doubt makes the next look ask Chrome afresh, and with wholePage asks about all of the document now.
 func (p *Page) doubt(ctx context.Context, document *cdp.Document, wholePage bool) error {
 	if !wholePage {
@@ -124,6 +132,10 @@ func affordanceOf(events []string) string {
 var operableAnyway = []string{"", "html", "body", "button", "input", "select", "textarea", "option", "summary", "form"}
 
 func (p *Page) probeListeners(ctx context.Context, document *cdp.Document, within cdp.NodeID) (bool, error) {
+	// Listeners only decide what gets a ref.
+	if p.tab.OnlyReads() {
+		return false, nil
+	}
 	listeners, err := document.Listeners(ctx, within)
 	if err != nil {
 		return false, err

@@ -35,10 +35,7 @@ var (
 )
 
 func (p *Page) content(ctx context.Context, document *cdp.Document) (content, error) {
-	if err := p.doubt(ctx, document, true); err != nil {
-		return content{}, err
-	}
-	found, err := look[content](ctx, p, document, "content")
+	found, err := lookAfresh[content](ctx, p, document, "content")
 	frames := framesOf(ctx, document)
 	found.HTML = frameMark.ReplaceAllStringFunc(found.HTML, func(mark string) string {
 		id, _ := strconv.Atoi(frameMark.FindStringSubmatch(mark)[1])
@@ -112,10 +109,7 @@ func (p *Page) Outline(ctx context.Context, root *cdp.Element, depth int) (strin
 	var lines []string
 	var add func(ctx context.Context, from cdp.Element, indent int) error
 	add = func(ctx context.Context, from cdp.Element, indent int) error {
-		if err := p.doubt(ctx, from.Document, true); err != nil {
-			return err
-		}
-		found, err := look[[]struct {
+		found, err := lookAfresh[[]struct {
 			Depth int    `json:"depth"`
 			Text  string `json:"text"`
 			Frame int    `json:"frame"`

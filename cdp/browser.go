@@ -36,6 +36,8 @@ type Options struct {
 	Sites   []Site
 	// Scripts holds more page/*.js modules for the isolated world.
 	Scripts []fs.FS
+	// ReadingModules names those that a borrowed tab needs. The others would leave their listeners in its page.
+	ReadingModules []string
 	// Observes turns on what only an Observer needs: Chrome's own messages and issues, and signals.
 	Observes bool
 	// Isolates gives each new tab an empty browser context of its own.
@@ -59,6 +61,7 @@ type Browser struct {
 	transport     chromedp.Transport
 	process       *process
 	script        *script
+	readingScript func() (*script, error)
 	root          *session
 	handlers      handlers
 	userAgent     string
@@ -92,6 +95,7 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	if b.script, err = joinModules(options.Scripts); err != nil {
 		return nil, err
 	}
+	b.readingScript = sync.OnceValues(func() (*script, error) { return joinModules(options.Scripts, options.ReadingModules...) })
 	if options.Attach == "" {
 		b.process, b.transport, err = launch(options)
 	} else {
@@ -250,7 +254,7 @@ func (b *Browser) BorrowTab(ctx context.Context, id string, warden Warden) (tab 
 	if tab = locked(b, func() *Tab { return b.tabs[target.ID(id)] }); tab != nil && tab.Ended() == nil {
 		return tab, func() {}, nil
 	}
-	tab, err = b.AttachTab(ctx, id, warden, false)
+	tab, err = b.attach(ctx, target.ID(id), warden, false, func(tab *Tab) { tab.forgetsPast, tab.onlyReads = true, true })
 	return tab, func() { tab.LetGo(errTabLeft) }, err
 }
 

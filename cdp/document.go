@@ -125,8 +125,9 @@ func (d *Document) open(ctx context.Context) (runtime.RemoteObjectID, error) {
 	if dispatcher := locked(b, func() runtime.RemoteObjectID { return d.dispatcher }); dispatcher != "" {
 		return dispatcher, nil
 	}
-	// Until the root has been asked for, each lookup of a role or name builds the whole tree anew.
-	post(s, accessibility.GetRootAXNode, accessibility.GetRootAXNodeParams{FrameID: d.frame})
+	if !s.tab.onlyReads {
+		d.keepRoles()
+	}
 	if d.context = locked(b, func() runtime.ExecutionContextID { return d.announcedWorld }); d.context == 0 {
 		world, err := ask(ctx, d, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: d.frame, WorldName: s.channel})
 		if err != nil {
@@ -134,19 +135,14 @@ func (d *Document) open(ctx context.Context) (runtime.RemoteObjectID, error) {
 		}
 		d.context = world.ExecutionContextID
 	}
-	entry, err := ask(ctx, d, runtime.Evaluate, runtime.EvaluateParams{Expression: worldEntry, ContextID: d.context})
-	if err == nil && entry.Result.ObjectID == "" {
-		entry, err = ask(ctx, d, runtime.Evaluate, runtime.EvaluateParams{
-			Expression: b.script.forWorld(s.channel), ContextID: d.context, IncludeCommandLineAPI: new(true),
-		})
-	}
+	entry, err := d.enterWorld(ctx)
 	if err != nil {
 		return "", err
 	}
 	if entry.ExceptionDetails != nil {
 		return "", scriptFailure("setup", entry.ExceptionDetails)
 	}
-	if locked(b, func() bool { return d.needsHook }) {
+	if locked(b, func() bool { return d.needsHook && !s.tab.onlyReads }) {
 		if err := d.hookTimers(ctx); err != nil {
 			return "", err
 		}
@@ -162,6 +158,25 @@ func (d *Document) open(ctx context.Context) (runtime.RemoteObjectID, error) {
 	defer b.mu.Unlock()
 	d.dispatcher = entry.Result.ObjectID
 	return d.dispatcher, nil
+}
+
+// enterWorld evaluates to the dispatcher. A document that loaded while we were attached has it already.
+func (d *Document) enterWorld(ctx context.Context) (entry runtime.EvaluateResult, err error) {
+	s, code := d.session, d.session.browser.script
+	if s.tab.onlyReads {
+		code, err = s.browser.readingScript()
+	} else {
+		entry, err = ask(ctx, d, runtime.Evaluate, runtime.EvaluateParams{Expression: worldEntry, ContextID: d.context})
+	}
+	if err != nil || (entry.Result != nil && entry.Result.ObjectID != "") {
+		return entry, err
+	}
+	return ask(ctx, d, runtime.Evaluate, runtime.EvaluateParams{Expression: code.forWorld(s.channel), ContextID: d.context, IncludeCommandLineAPI: new(true)})
+}
+
+// keepRoles asks for the root of Chrome's tree. Until then, each lookup of a role or name builds the whole of it anew.
+func (d *Document) keepRoles() {
+	post(d.session, accessibility.GetRootAXNode, accessibility.GetRootAXNodeParams{FrameID: d.frame})
 }
 
 // pageContext returns the id of the page's own world, or "" if it has none.

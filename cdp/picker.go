@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/chromedp/cdproto/accessibility"
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/overlay"
@@ -39,6 +40,8 @@ func (t *Tab) AwaitPick(ctx context.Context) (Element, error) {
 	for _, document := range t.Documents() {
 		element := Element{Document: document}
 		if document.session == choice.session && document.CallWithNode(ctx, &element.ID, "idIfOwn", choice.node) == nil && element.ID != 0 {
+			post(document.session, accessibility.Enable, none)
+			document.keepRoles()
 			return element, nil
 		}
 	}

@@ -25,7 +25,8 @@ type script struct {
 }
 
 // joinModules joins the page/*.js files of this package and of others, each after those it imports.
-func joinModules(others []fs.FS) (*script, error) {
+// Given some by name, it joins only those and what they import.
+func joinModules(others []fs.FS, only ...string) (*script, error) {
 	sources := map[string]string{}
 	var names []string
 	for _, files := range append([]fs.FS{ownScripts}, others...) {
@@ -61,6 +62,9 @@ func joinModules(others []fs.FS) (*script, error) {
 			joined.functions = append(joined.functions, found[1])
 		}
 		body.WriteString(plainScript(source))
+	}
+	if only != nil {
+		names = append(only, "dispatch.js")
 	}
 	for _, name := range names {
 		add(name)

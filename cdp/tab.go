@@ -65,8 +65,10 @@ type Tab struct {
 	// hasLoaded says that it has shown more than its first blank page. A later one may be any origin's.
 	hasLoaded   bool
 	forgetsPast bool
-	hasCrashed  bool
-	ended       error
+	// onlyReads spares it all that acting and recording need, which takes most of the time of attaching.
+	onlyReads  bool
+	hasCrashed bool
+	ended      error
 	// context is the empty browser context that the tab has to itself, if it has one.
 	context   protocol.BrowserContextID
 	emulation Emulation
@@ -176,7 +178,9 @@ func (s *session) prepare(isEmpty bool) {
 		post(s, runtime.Enable, none)
 		return
 	}
-	s.installGate()
+	if !tab.onlyReads {
+		s.installGate()
+	}
 	post(s, page.Enable, page.EnableParams{})
 	if s == tab.session {
 		post(s, inspector.Enable, none)
@@ -186,7 +190,9 @@ func (s *session) prepare(isEmpty bool) {
 		post(s, page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false})
 		tab.emulateScreen()
 	}
-	s.readFrameTree(!isEmpty)
+	if s.readFrameTree(!isEmpty); tab.onlyReads {
+		return
+	}
 	post(s, runtime.Enable, none)
 	post(s, accessibility.Enable, none)
 	if b.options.Observes {
@@ -332,6 +338,11 @@ func locked[T any](b *Browser, access func() T) T {
 // ID is the browser's name for the tab, as in PageInfo.
 func (t *Tab) ID() string {
 	return string(t.id)
+}
+
+// OnlyReads reports whether the tab was attached to for a moment's reading.
+func (t *Tab) OnlyReads() bool {
+	return t.onlyReads
 }
 
 // Ended says why the tab can no longer be used, if it can't.

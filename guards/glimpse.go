@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/tabwarden/tabwarden/a11y"
@@ -53,7 +54,8 @@ func (p *Consent) Glimpse(ctx context.Context, tab PanelTab, url, what string, n
 	}
 	// The address may have changed before we attached, or while we read.
 	now, _ := origin.Of(main.URL())
-	if key, _ := browser.PageAt(ctx, tab.TabPlace, url); key != tab.Key || now != site || main.IsGone() {
+	pages, _ := browser.Pages(ctx)
+	if !slices.ContainsFunc(pages, func(page cdp.PageInfo) bool { return page.ID == tab.Key && page.URL == url }) || now != site || main.IsGone() {
 		return nil, errGlimpseMoved
 	}
 	g.desk.update(func() { g.desk.record("grant", "shown once", c, site, what) })

@@ -5,12 +5,10 @@ import { idOf } from "../../cdp/page/ids.js";
 import { queryAll } from "../../cdp/page/survey.js";
 import { looking } from "./probe.js";
 
-/** The selected text, as a list of one or none. */
 export function selectedText() {
   return looking(() => {
     const focused = focusedElement();
-    const text = focused && sensitiveKind(focused) ? "" : conceal(String(getSelection() ?? "")).trim();
-    return text ? [text] : [];
+    return focused && sensitiveKind(focused) ? "" : conceal(String(getSelection() ?? "")).trim();
   });
 }
 

@@ -65,7 +65,10 @@ func TestFirstTokenLatency(t *testing.T) {
 					} else if with == "the live page" {
 						p.letChatWork()
 					}
-					p.say("Hello")
+					p.fill("Message", "Hello")
+					// Nobody types and sends within the milliseconds that making the session takes.
+					p.sees(`[data-chat]:not([data-chat=""])`)
+					p.press(composer, "Send")
 					p.sees(anyAnswer)
 					times = append(times, int64(p.inPanel("took").(float64)))
 					if with == "the live page" {

@@ -11,7 +11,7 @@ import { attachmentsOf, Tray } from "./tray.js";
 const RETRY_MS = 1000;
 
 export class Chat {
-  /** Empty until the first question or loan. */
+  /** Empty until the person writes or lends. */
   id = "";
   caller = "";
   /** @type {Entry[]} */
@@ -35,6 +35,8 @@ export class Chat {
   /** The connection's token while this chat is on show. */
   #token = "";
   #line = new AbortController();
+  /** @type {Promise<Reply> | undefined} */
+  #preparing;
 
   /** @param {string} [id] Of a stored session. */
   constructor(id = "") {
@@ -66,6 +68,11 @@ export class Chat {
     if (this.sending) return;
     this.#line.abort();
     if (token && this.id) this.#follow();
+  }
+
+  /** Makes the session while the first question is written, which also has Chrome ask ahead whether it may post a turn. */
+  prepare() {
+    if (!this.id) this.#preparing ??= this.#inSession(() => stream("GET", `${this.#path}/turn`, {}, () => {}));
   }
 
   /** @param {import("./tray.js").Chip[]} chips As they were drawn. */

@@ -37,6 +37,7 @@ export function composerPart(chat, onSend) {
   const input = h("textarea", { rows: "1", dir: "auto" });
   input.addEventListener("input", () => {
     chat.text = input.value;
+    chat.prepare();
     render();
   });
   input.addEventListener("keydown", (event) => {
