@@ -99,19 +99,35 @@ func fileEditTool() *Tool {
 		Description: "Replace one passage of a file in the workspace. The person approves the diff.",
 	}, func(ctx context.Context, c *call, in *fileEditInput) error {
 		return c.changeFile(ctx, in.Path, func(file workspace.File) (string, error) {
-			old := withEndingsOf(file, in.Old)
-			// Only what a read shows is searched, or editing would be a way to test hidden values.
-			switch count := strings.Count(c.visit.Redactor().Text(file.Text), old); {
-			case !file.Exists:
+			if !file.Exists {
 				return "", noSuchFile(file)
-			case count == 0 || !strings.Contains(file.Text, old):
-				return "", fault.New(fault.NotFound, "the file doesn't have that text. Copy old from file_read exactly, and leave out any %s value.", diagnostics.Hidden)
-			case strings.Count(file.Text, old) > 1:
-				return "", fault.New(fault.Ambiguous, "the file has that text more than once. Put more of the lines around it into old.")
 			}
-			return strings.Replace(file.Text, old, withEndingsOf(file, *in.New), 1), nil
+			old := withEndingsOf(file, in.Old)
+			at, err := placeOf(old, file.Text, c.visit.Redactor().Text)
+			if err != nil {
+				return "", err
+			}
+			return file.Text[:at] + withEndingsOf(file, *in.New) + file.Text[at+len(old):], nil
 		})
 	})
+}
+
+// placeOf finds a passage in what a read shows of a text. To search the rest would be a way to test hidden values.
+func placeOf(passage, text string, redact func(string) string) (int, error) {
+	before, after, isShown := strings.Cut(redact(text), passage)
+	if strings.Contains(after, passage) {
+		return 0, fault.New(fault.Ambiguous, "the file has that text more than once. Put more of the lines around it into old.")
+	}
+	for at := 0; isShown; at++ {
+		next := strings.Index(text[at:], passage)
+		if next < 0 {
+			break
+		}
+		if at += next; redact(text[:at]) == before {
+			return at, nil
+		}
+	}
+	return 0, fault.New(fault.NotFound, "the file doesn't have that text. Copy old from file_read exactly, and leave out any %s value.", diagnostics.Hidden)
 }
 
 // withEndingsOf ends a text's lines as the file does, if that is Windows' way.

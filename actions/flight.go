@@ -3,8 +3,6 @@ package actions
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -52,14 +50,10 @@ func (c *call) launch(request context.Context, work func(context.Context) error)
 		defer cancel(nil)
 		defer ignoreStop()
 		defer limit.Stop()
-		defer func() {
-			// One call's fault mustn't end a server that others share.
-			if cause := recover(); cause != nil {
-				c.session.log.Error().Str("stack", string(debug.Stack())).Msgf("panic: %v", cause)
-				f.result = Failure(fmt.Errorf("a fault in tabwarden: %v", cause))
-			}
-		}()
-		f.result = c.result(work(ctx))
+		f.result = c.result(func() (err error) {
+			defer fault.Contain(&err)
+			return work(ctx)
+		}())
 	}()
 	return c.session.await(request, f, c.session.patience)
 }

@@ -258,11 +258,11 @@ func (c *Caller) judge(tabID string, source cdp.Source) (Access, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	site, _ := origin.Of(source.URL)
-	if c.glimpses(site) {
-		standing.Lent = site
-	}
 	if !source.Address.IsValid() {
 		source.Address = c.refusedAddresses[site]
+	}
+	if c.glimpses(site, source.Address) {
+		standing.Lent = site
 	}
 	policy, standing := c.guard.policy.Load(), c.withHistory(standing)
 	access, err := policy.Judge(source, standing)

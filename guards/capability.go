@@ -25,6 +25,8 @@ const (
 	Files       Capability = "files"
 )
 
+var errNoFiles = fault.New(fault.Denied, "a framed page gets none of the person's files.")
+
 var allCapabilities = []Capability{Page, Snapshot, Actions, Navigation, Tabs, Diagnostics, Emulation, Tracing, Evaluation, Files}
 
 func configured(on config.Capabilities, isThrowaway bool) map[Capability]bool {
@@ -58,7 +60,7 @@ func (g *Guard) Allows(capability Capability) error {
 // Allows is the guard's Allows, for this caller.
 func (c *Caller) Allows(capability Capability) error {
 	if capability == Files && c.credential == FramedPage {
-		return fault.New(fault.Denied, "a framed page gets the browser tools only.")
+		return errNoFiles
 	}
 	return c.guard.Allows(capability)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -41,6 +42,10 @@ func (v *Visit) ChangeFile(ctx context.Context, path string, edit func(workspace
 	step := Step{Action: "create file", Element: file.Path, Text: g.Conceal(udiff.Unified(file.Path, file.Path, file.Text, text))}
 	if file.Exists {
 		step.Action = "change file"
+	}
+	// A card spells out control characters, which would litter each line of a Windows file.
+	if strings.Contains(file.Text, "\r\n") {
+		step.Text = strings.ReplaceAll(step.Text, "\r\n", "\n")
 	}
 	step.logged = step.Action + " " + strconv.Quote(file.Path)
 	if err := v.ask(ctx, &card{Card: Card{Kind: fileCard, Steps: []Step{step}}}, nil); err != nil {

@@ -75,8 +75,9 @@ func (p *Consent) mayShow(url string, needs Capability) (origin.Origin, error) {
 
 // glimpses reports whether a one-shot read takes in a document of this origin. It covers the page's frames, but
 // no page gets this machine's own read by framing them.
-func (c *Caller) glimpses(site origin.Origin) bool {
-	return c.glimpsed.IsWeb() && (zoneOfName(site) != loopback || zoneOfName(c.glimpsed) == loopback)
+func (c *Caller) glimpses(site origin.Origin, address netip.Addr) bool {
+	isLocal := max(zoneOfName(site), zoneOfAddress(address)) == loopback
+	return c.glimpsed.IsWeb() && (site == c.glimpsed || !isLocal || zoneOfName(c.glimpsed) == loopback)
 }
 
 // MayFetch decides on a request for a file that the person asked for by the first URL. It is asked for each redirect

@@ -98,6 +98,9 @@ func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if h.visit.credential == FramedPage {
+		return nil, errNoFiles
+	}
 	folder := h.visit.guard.workspace.Load()
 	if folder.Root == "" && (access.zone != loopback || zoneOfName(access.Origin) != loopback) {
 		return nil, fault.New(fault.Denied, "without a workspace, files go only to loopback pages. The person chooses the folder to upload from with --workspace DIR.")

@@ -82,7 +82,7 @@ func (a *Agent) adopt(session *transcript.Session) *Chat {
 	// Neither has to wait for the first question.
 	go func() {
 		_, _ = a.Model(a.life)
-		_, _ = c.history()
+		_, _ = c.historyFor(nil)
 	}()
 	return c
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/actions"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/model"
 	"github.com/tabwarden/tabwarden/internal/transcript"
 )
 
@@ -23,8 +25,9 @@ type Chat struct {
 	*transcript.Session
 	agent *Agent
 	tools *actions.Session
-	// history and told are the running turn's alone.
-	history func() (*history, error)
+	// What history holds, and told, are the running turn's alone.
+	reading sync.Mutex
+	history *history
 	told    map[string]bool
 
 	mu sync.Mutex
@@ -34,16 +37,25 @@ type Chat struct {
 }
 
 func newChat(a *Agent, session *transcript.Session, tools *actions.Session) *Chat {
-	c := &Chat{Session: session, agent: a, tools: tools, told: map[string]bool{}}
-	c.history = sync.OnceValues(func() (*history, error) {
-		entries, err := session.Entries(0, session.End())
-		past := &history{}
-		for _, entry := range entries {
-			past.add(entry)
+	return &Chat{Session: session, agent: a, tools: tools, told: map[string]bool{}}
+}
+
+// historyFor returns the history, read afresh if it was trimmed for another model. Given none, it only reads ahead.
+func (c *Chat) historyFor(answerer *model.Model) (*history, error) {
+	c.reading.Lock()
+	defer c.reading.Unlock()
+	if c.history == nil || (answerer != nil && c.history.model != nil && c.history.model != answerer) {
+		entries, err := c.Entries(0, c.End())
+		if err != nil {
+			return nil, err
 		}
-		return past, err
-	})
-	return c
+		c.history = &history{}
+		for _, entry := range entries {
+			c.history.add(entry)
+		}
+	}
+	c.history.model = cmp.Or(answerer, c.history.model)
+	return c.history, nil
 }
 
 // Caller is the chat's name on the panel's bus.

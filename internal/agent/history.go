@@ -14,6 +14,9 @@ type history struct {
 	parts []*part
 	// unanswered holds the calls of the last answer that have no result yet.
 	unanswered []model.Call
+	// model is the one that it has been fitted to. ceiling, if set, is less than what that one has refused as too long.
+	model   *model.Model
+	ceiling int
 }
 
 // part is a message, with its page views apart from its own words.

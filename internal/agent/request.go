@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tabwarden/tabwarden/actions"
+	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/model"
 	"github.com/tabwarden/tabwarden/internal/transcript"
 )
@@ -25,16 +26,12 @@ const (
 		"Never say that something was done unless a result shows it."
 )
 
-// request returns the conversation as the model can take it, and tells the person what that leaves out.
-func (r *run) request() (model.Request, error) {
-	able := r.model.Abilities()
-	request := model.Request{Streaming: r.turn.write, Waiting: r.turn.wait}
+// frame returns a request with no messages yet, the tokens that it leaves for those, and what the person should know of it.
+func (r *run) frame(able model.Abilities) (request model.Request, room int, notices []string) {
+	request = model.Request{Streaming: r.turn.write, Waiting: r.turn.wait}
 	request.System = r.agent.Preferences.Current().SystemPrompt + "\n\n" + pageRules + " Today is " + time.Now().Format("Monday, 2 January 2006") + "."
-	room := able.InputTokens - tokensOf(request.System)
-
-	tools, cost := r.offeredTools()
-	var notices []string
-	switch {
+	room = able.InputTokens - tokensOf(request.System)
+	switch tools, cost := r.offeredTools(); {
 	case !able.Tools:
 		notices = append(notices, fmt.Sprintf("%s takes no tools, so it can answer but not act.", r.model))
 	case cost > room*2/3:
@@ -42,12 +39,22 @@ func (r *run) request() (model.Request, error) {
 	default:
 		request.Tools, request.System, room = tools, request.System+"\n\n"+toolRules, room-cost
 	}
+	return request, min(room, cmp.Or(r.past.ceiling, room)), notices
+}
+
+func (r *run) tooLong(room int) error {
+	return fault.New(fault.TooLarge, "the question is too long for %s, which has room for about %d words. Shorten it, or choose a model with a larger context.", r.model, max(0, room/3))
+}
+
+// request returns the conversation as the model can take it, and tells the person what that leaves out.
+func (r *run) request(able model.Abilities) (model.Request, error) {
+	request, room, notices := r.frame(able)
 	if !able.Vision && r.past.hasImages() {
 		notices = append(notices, fmt.Sprintf("%s takes no images, so they are left out.", r.model))
 	}
 	loss := r.past.fit(room, able.Vision)
-	if loss.isOver {
-		return request, fmt.Errorf("the question is too long for %s, which has room for about %d words. Shorten it, or choose a model with a larger context", r.model, max(0, room/2))
+	if r.sent = loss.size; loss.size > room {
+		return request, r.tooLong(room)
 	}
 	if loss.messages {
 		notices = append(notices, "This chat has outgrown the model's context, so the model no longer sees its start.")

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/tabwarden/tabwarden/actions"
@@ -25,17 +24,23 @@ type run struct {
 	turn  *Turn
 	model *model.Model
 	past  *history
+	// sent is the size of the last request's messages.
+	sent int
 	// hasCut says that the person has been told, in this turn, that an attachment was cut.
 	hasCut bool
 }
 
 // prepare does all that can refuse the question, and then stores it.
 func (r *run) prepare(ctx context.Context, text string, gather func(context.Context) ([]transcript.Attachment, error)) (err error) {
-	if r.past, err = r.history(); err != nil {
-		return err
-	}
+	defer fault.Contain(&err)
 	if r.model, err = r.agent.Model(ctx); err != nil {
 		return err
+	}
+	if r.past, err = r.historyFor(r.model); err != nil {
+		return err
+	}
+	if _, room, _ := r.frame(r.model.Abilities()); tokensOf(text) > room*2/3 {
+		return r.tooLong(room)
 	}
 	question := transcript.Entry{Kind: transcript.Question, Text: text}
 	if question.Attachments, err = gather(ctx); err != nil {
@@ -76,13 +81,6 @@ func (r *run) store(entry transcript.Entry) error {
 // finish runs the turn to its end, and stores why if that wasn't an answer.
 func (r *run) finish(ctx context.Context) {
 	defer r.turn.end()
-	defer func() {
-		// One turn's fault mustn't end a server that others share.
-		if cause := recover(); cause != nil {
-			r.agent.log.Error().Str("stack", string(debug.Stack())).Msg("panic in a turn")
-			r.conclude(transcript.Failure, fmt.Sprintf("A fault in tabwarden: %v", cause))
-		}
-	}()
 	switch err := r.loop(ctx); {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -101,7 +99,8 @@ func (r *run) conclude(kind transcript.Kind, text string) {
 	}
 }
 
-func (r *run) loop(ctx context.Context) error {
+func (r *run) loop(ctx context.Context) (err error) {
+	defer fault.Contain(&err)
 	for range r.agent.maxSteps {
 		reply, err := r.answer(ctx)
 		if err != nil {
@@ -132,7 +131,8 @@ func (r *run) loop(ctx context.Context) error {
 
 func (r *run) answer(ctx context.Context) (model.Reply, error) {
 	for refits := 0; ; refits++ {
-		request, err := r.request()
+		able := r.model.Abilities()
+		request, err := r.request(able)
 		if err != nil {
 			return model.Reply{}, err
 		}
@@ -140,6 +140,10 @@ func (r *run) answer(ctx context.Context) (model.Reply, error) {
 		canRefit := errors.Is(err, model.ErrTooLong) || errors.Is(err, model.ErrNoTools) || errors.Is(err, model.ErrNoVision)
 		if !canRefit || reply.Text != "" || refits == mostRefits {
 			return reply, err
+		}
+		// The provider didn't say how much it takes, or our count of tokens was too low.
+		if r.model.Abilities() == able {
+			r.past.ceiling = r.sent * 3 / 4
 		}
 	}
 }

@@ -33,11 +33,10 @@ func (p *part) wordTokens() int {
 	return tokens
 }
 
-// loss is what fitting has cost, beyond old page views.
+// loss is what fitting has cost, beyond old page views, and the size that is left.
 type loss struct {
 	messages, attachment bool
-	// isOver says that it still doesn't fit.
-	isOver bool
+	size                 int
 }
 
 // trimming is one fitting of a history.
@@ -45,7 +44,7 @@ type trimming struct {
 	*history
 	loss
 	countsImages bool
-	size, goal   int
+	goal         int
 }
 
 // fit trims the history if it is over so many tokens: old page views first, then old messages, then the newest views.
@@ -60,7 +59,6 @@ func (h *history) fit(room int, countsImages bool) loss {
 		t.dropOldMessages()
 		t.cutViews()
 	}
-	t.isOver = t.size > room
 	return t.loss
 }
 
@@ -102,6 +100,7 @@ func (t *trimming) dropOldViews() {
 }
 
 // dropOldMessages drops the oldest turns, and then the oldest steps of this one, until they leave half the room to views.
+// What was attached last passes to the next question.
 func (t *trimming) dropOldMessages() {
 	words := 0
 	for _, p := range t.parts {
@@ -116,6 +115,11 @@ func (t *trimming) dropOldMessages() {
 		length := 1 + slices.IndexFunc(rest, func(p *part) bool { return p.Role == next })
 		if length == 0 {
 			return
+		}
+		if first, heir := t.parts[from], t.parts[from+length]; from == 0 && t.last(func(p *part) bool { return p.isAttached }) == 0 {
+			t.change(heir, func() {
+				heir.views, heir.Images, heir.isAttached = slices.Concat(first.views, heir.views), first.Images, true
+			})
 		}
 		for _, p := range t.parts[from : from+length] {
 			words -= p.wordTokens()

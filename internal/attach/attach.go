@@ -62,6 +62,7 @@ func (g Getter) GetAll(ctx context.Context, wanted []Wanted) ([]transcript.Attac
 	group, ctx := errgroup.WithContext(ctx)
 	for i, each := range wanted {
 		group.Go(func() (err error) {
+			defer fault.Contain(&err)
 			all[i], err = g.Get(ctx, each)
 			if failure, ok := errors.AsType[*fault.Error](err); ok && len(wanted) > 1 {
 				return fault.New(failure.Code, "attachment %d of %d: %s", i+1, len(wanted), failure.Message)

@@ -52,7 +52,7 @@ func TestFileToolsStayInTheWorkspace(t *testing.T) {
 	writeFile(t, "private", outside, "diary")
 	writeFile(t, "private", folder, ".git", "config")
 	writeFile(t, "[capabilities]\nfiles = true\n[secrets.pw]\nenv = \"PW\"\norigins = [\"https://a.example\"]", home, "config.toml")
-	writeFile(t, "PW=correct horse\n", folder, "env")
+	writeFile(t, "PW=correct horse\n# horse\n", folder, "env")
 	writeFile(t, "a\x00b", folder, "binary")
 	must(t, os.Symlink(outside, filepath.Join(folder, "out")))
 	must(t, os.Symlink(".git", filepath.Join(folder, "in")))
@@ -71,6 +71,7 @@ func TestFileToolsStayInTheWorkspace(t *testing.T) {
 	a.fails("not_found", "file_read", args{"path": "missing"})
 	a.do("file_read", args{"path": "env"}).has("PW=[hidden]")
 	a.fails("not_found", "file_edit", args{"path": "env", "old": "PW=corr", "new": "x"})
+	a.fails("needs_approval", "file_edit", args{"path": "env", "old": "horse", "new": "x"})
 	a.fails("bad_input", "file_write", args{"path": "env", "text": "PW=[hidden]\nMORE=1\n"}).has("would lose")
 	a.fails("needs_approval", "file_write", args{"path": "new", "text": "x"})
 	for _, root := range []string{"", "/", "/etc", outside, filepath.Join(outside, "user", ".ssh"), home, filepath.Join(folder, ".git")} {

@@ -40,6 +40,9 @@ func TestAFramedPageGetsOnlyTheActiveTab(t *testing.T) {
 	p.answer("Approve", `button "Order"`)
 	shows("result", "Order 77")
 
+	call("upload", args{"target": "button", "paths": []string{"anything"}})
+	shows("result", "none of the person's files")
+
 	// Not even a standing grant opens another tab to it.
 	call("tabs", args{})
 	shows("result", "Kettle").lacks("Mail")

@@ -64,11 +64,11 @@ func TestSessionsOutlastATornLineAndALostIndex(t *testing.T) {
 	}
 
 	s.run(2, "sessions", "purge").has("--all")
-	s.run(0, "sessions", "purge", "--older-than", "1h").has("Deleted 1 of 3")
+	s.run(0, "sessions", "purge", "--older-than", "1h").has("Deleted 0 of 3")
 	s.run(0, "sessions", "purge", first.id)
 	first.send(404, "POST", "/turn", args{"text": "anybody?"})
 	result{t: t, call: "the index", text: readFile(t, folder, "index.json")}.has("second question").lacks("first question")
-	s.run(0, "sessions", "purge", "--all").has("Deleted 1 of 1")
+	s.run(0, "sessions", "purge", "--all").has("Deleted 2 of 2")
 }
 
 func TestSessionsInMemoryLeaveNoFile(t *testing.T) {

@@ -193,9 +193,13 @@ func TestALongChatIsTrimmedOldPageViewsFirst(t *testing.T) {
 		c.ask(fmt.Sprint("talk ", i, strings.Repeat(" word", 600)))
 	}
 	all, _, _ = lastHeard(t, models)
-	all.has("talk 11").lacks("about one")
+	all.has("talk 11", "start of left").lacks("about one")
 	c.send(200, "GET", "", nil).has("no longer sees its start", "about one")
-	c.ask(strings.Repeat("word ", 30_000)).has("too long for ollama/")
+	c.send(413, "POST", "/turn", args{"text": strings.Repeat("word ", 30_000)}).has("too long for ollama/")
+
+	// The provider counts more tokens than we do.
+	models.ContextTokens = 5000
+	c.ask("dense", page("dense", 4000)).has("Done.")
 	c.ask("a picture", args{"kind": "image", "images": [][]byte{pixel(t)}}).has("takes no images", "Done.")
 }
 

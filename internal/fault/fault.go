@@ -4,6 +4,8 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
 )
 
@@ -72,4 +74,12 @@ func Sentence(err error) string {
 		text += "."
 	}
 	return text
+}
+
+// Contain, when deferred, makes a panic an error. One request's fault mustn't end a server that others share.
+func Contain(err *error) {
+	if cause := recover(); cause != nil {
+		fmt.Fprintf(os.Stderr, "panic: %v\n%s", cause, debug.Stack())
+		*err = fmt.Errorf("a fault in tabwarden: %v", cause)
+	}
 }

@@ -98,6 +98,8 @@ func find(ctx context.Context, p *provider, name string) (listing, error) {
 	switch {
 	case err != nil && (name == "" || !errors.Is(err, errUnlisted)):
 		return listing{}, err
+	case name == "" && p.preferred(models).name == "":
+		return listing{}, say("Ollama has only cloud models, which would send your pages away. Choose one in the settings, or pull a local one.")
 	case name == "":
 		return p.preferred(models), nil
 	}

@@ -19,7 +19,7 @@ func statusOf(t *testing.T, provider string) Status {
 func TestListingAndChoosing(t *testing.T) {
 	onEveryWire(t, nil, func(t *testing.T, r *rig) {
 		status := statusOf(t, r.wire)
-		same(t, "status", status, Status{Name: r.wire, Label: status.Label, Ready: true, Models: []string{scripted.Model, scripted.OlderModel}, Default: scripted.Model})
+		same(t, "status", status, Status{Name: r.wire, Label: status.Label, Ready: true, Models: []string{scripted.Model, scripted.OlderModel}, Default: scripted.Model, Automatic: true})
 		want := Abilities{InputTokens: 111_616, Tools: true, Vision: true}
 		if r.wire == "ollama" {
 			want.InputTokens = 12_288
@@ -127,6 +127,7 @@ func TestDefaults(t *testing.T) {
 	} {
 		same(t, "default", providersFromEnvironment()[i].preferred(test.models).name, test.want)
 	}
+	same(t, "default of cloud models", providersFromEnvironment()[3].preferred([]listing{{name: "cloud", inCloud: true}}).name, "")
 }
 
 func TestOnlyOpenAIsOwnHostsAreOfficial(t *testing.T) {

@@ -86,7 +86,8 @@ type Abilities struct {
 	Tools, Vision bool
 }
 
-// The failures after which another request can succeed. The model's Abilities have been corrected by then.
+// The failures after which another request can succeed. The model's Abilities have been corrected by then, as far as
+// the provider said how.
 var (
 	ErrTooLong  = errors.New("the conversation is too long for the model")
 	ErrNoTools  = errors.New("the model takes no tools")

@@ -123,14 +123,11 @@ func (m *Model) learn(request Request, err error) error {
 	switch {
 	case !ok:
 	case refused.isForLength():
-		// Our count of tokens is only a guess, so a request can be too long though it seemed to fit the stated limit.
-		fits := min(m.abilities.InputTokens, roughTokens(request)) * 3 / 4
+		// All chats share the model, so only a limit that the provider states is kept.
 		if stated := statedLimit.FindStringSubmatch(refused.reason()); stated != nil {
-			if limit, _ := strconv.Atoi(stated[1]); inputShare(limit) < m.abilities.InputTokens {
-				fits = inputShare(limit)
-			}
+			limit, _ := strconv.Atoi(stated[1])
+			m.abilities.InputTokens = min(m.abilities.InputTokens, inputShare(limit))
 		}
-		m.abilities.InputTokens = max(fits, 256)
 		return ErrTooLong
 	case len(request.Tools) > 0 && refusedFor(err, noTools):
 		m.abilities.Tools = false
@@ -140,18 +137,4 @@ func (m *Model) learn(request Request, err error) error {
 		return ErrNoVision
 	}
 	return nil
-}
-
-func roughTokens(request Request) int {
-	size, images := len(request.System), 0
-	for _, tool := range request.Tools {
-		size += len(tool.Description) + len(tool.Schema)
-	}
-	for _, message := range request.Messages {
-		size, images = size+len(message.Text), images+len(message.Images)
-		for _, call := range message.Calls {
-			size += len(call.Arguments)
-		}
-	}
-	return size/3 + images*1600
 }

@@ -314,11 +314,11 @@ func TestRefusalsCorrectTheAbilities(t *testing.T) {
 		request.Messages[0].Images = nil
 		refuses(ErrTooLong)
 		first := m.Abilities()
-		if first.Tools || first.Vision || first.InputTokens > 5100 || r.wire != "ollama" && first.InputTokens != 3072 {
+		if first.Tools || first.Vision || r.wire != "ollama" && first.InputTokens != 3072 {
 			t.Errorf("got %+v", first)
 		}
 		refuses(ErrTooLong)
-		same(t, "a second refusal", m.Abilities().InputTokens, first.InputTokens*3/4)
+		same(t, "the limit after a second refusal", m.Abilities().InputTokens, first.InputTokens)
 	})
 }
 
@@ -372,31 +372,5 @@ func TestOddErrorsAreReadable(t *testing.T) {
 		})
 		_, err := m.Answer(t.Context(), ask("Go."))
 		readable(t, err, test.want)
-	}
-}
-
-// BenchmarkSending times a full context from Answer until the server has all of it.
-func BenchmarkSending(b *testing.B) {
-	request := ask("Go.")
-	for range 100 {
-		call := Call{ID: "a", Name: "look", Arguments: "{}"}
-		request.Messages = append(request.Messages, Message{Role: Assistant, Calls: []Call{call}}, Message{Role: ToolResult, Answers: call, Text: strings.Repeat("word ", 800)})
-	}
-	request.Messages[200].Images = [][]byte{append(slices.Clone(jpeg), make([]byte, 150_000)...)}
-	for _, format := range formats {
-		b.Run(format, func(b *testing.B) {
-			r := newRig(b, format, scripted.Say{Text: "Fine."})
-			m := r.model()
-			m.listing.contextTokens = 128_000
-			var sending time.Duration
-			for b.Loop() {
-				start := time.Now()
-				if _, err := m.Answer(b.Context(), request); err != nil {
-					b.Fatal(err)
-				}
-				sending += r.last().At.Sub(start)
-			}
-			b.ReportMetric(sending.Seconds()*1000/float64(b.N), "ms-to-send")
-		})
 	}
 }

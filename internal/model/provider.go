@@ -122,7 +122,7 @@ func (p *provider) list(ctx context.Context) ([]listing, error) {
 	return models, p.explain(err)
 }
 
-// preferred picks the default: the newest favourite, or else the newest that takes tools.
+// preferred picks the default: the newest favourite, or else the newest that takes tools. It may have no name.
 func (p *provider) preferred(models []listing) listing {
 	for _, favourite := range p.favourites {
 		pattern := regexp.MustCompile(favourite)
@@ -132,7 +132,10 @@ func (p *provider) preferred(models []listing) listing {
 	}
 	// Whoever runs Ollama expects pages to stay on the machine, more than they expect tools.
 	withTools := slices.IndexFunc(models, func(m listing) bool { return !m.inCloud && !m.lacksTools })
-	return models[max(0, withTools, slices.IndexFunc(models, func(m listing) bool { return !m.inCloud }))]
+	if i := max(withTools, slices.IndexFunc(models, func(m listing) bool { return !m.inCloud })); i >= 0 {
+		return models[i]
+	}
+	return listing{}
 }
 
 // notForChat matches the names of models for other jobs, where a list doesn't say what each is for.

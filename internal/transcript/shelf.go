@@ -13,13 +13,16 @@ import (
 
 // shelf is where the sessions' bytes lie. A session that isn't there gives fs.ErrNotExist.
 type shelf interface {
-	sizes() (map[string]int64, error)
+	list() (map[string]extent, error)
 	// read returns a session's bytes between two offsets. A negative end means all the rest.
 	read(id string, start, end int64) ([]byte, error)
 	// add appends to a session, and returns its new size. Only the first bytes make one, so nothing brings a deleted one back.
 	add(id string, data []byte, isFirst bool) (int64, error)
 	remove(id string) error
 }
+
+// extent is a session's size, and when it was last written if that is known.
+type extent struct{ size, written int64 }
 
 const extension = ".jsonl"
 
@@ -29,16 +32,16 @@ func (f folder) path(id string) string {
 	return filepath.Join(string(f), id+extension)
 }
 
-func (f folder) sizes() (map[string]int64, error) {
+func (f folder) list() (map[string]extent, error) {
 	entries, err := os.ReadDir(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	sizes := map[string]int64{}
+	sizes := map[string]extent{}
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), extension); ok && validID.MatchString(id) {
 			if info, err := entry.Info(); err == nil {
-				sizes[id] = info.Size()
+				sizes[id] = extent{info.Size(), info.ModTime().UnixMilli()}
 			}
 		}
 	}
@@ -87,12 +90,12 @@ type memory struct {
 	sessions map[string][]byte
 }
 
-func (m *memory) sizes() (map[string]int64, error) {
+func (m *memory) list() (map[string]extent, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	sizes := map[string]int64{}
+	sizes := map[string]extent{}
 	for id, data := range m.sessions {
-		sizes[id] = int64(len(data))
+		sizes[id] = extent{size: int64(len(data))}
 	}
 	return sizes, nil
 }

@@ -76,7 +76,7 @@ func (s *Store) Open(id string) (*Session, error) {
 func (s *Store) List() ([]Summary, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sizes, err := s.shelf.sizes()
+	extents, err := s.shelf.list()
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +84,9 @@ func (s *Store) List() ([]Summary, error) {
 		s.summaries, _ = s.index.Read()
 	}
 	current := map[string]Summary{}
-	for id, size := range sizes {
-		if current[id] = s.summaries[id]; current[id].Size != size || current[id].ID != id {
-			current[id] = s.summarize(id)
+	for id, stored := range extents {
+		if current[id] = s.summaries[id]; current[id].Size != stored.size || current[id].ID != id {
+			current[id] = s.summarize(id, stored.written)
 		}
 	}
 	// The index only saves time. But one that can't be rewritten mustn't keep the titles of deleted chats.
@@ -97,9 +97,9 @@ func (s *Store) List() ([]Summary, error) {
 	return slices.SortedFunc(maps.Values(current), func(a, b Summary) int { return cmp.Or(cmp.Compare(b.Updated, a.Updated), cmp.Compare(a.ID, b.ID)) }), nil
 }
 
-func (s *Store) summarize(id string) Summary {
+func (s *Store) summarize(id string, written int64) Summary {
 	session, err := s.Open(id)
-	summary := Summary{ID: id, Owner: session.Owner, Created: session.Created, Updated: session.Created, Messages: max(0, session.End()-1)}
+	summary := Summary{ID: id, Owner: session.Owner, Created: session.Created, Updated: written, Messages: max(0, session.End()-1)}
 	if err != nil {
 		summary.Title = "(can't be read)"
 		return summary
