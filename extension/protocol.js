@@ -27,7 +27,7 @@
  *
  * @typedef {object} Card
  * @property {string} id
- * @property {"change" | "open" | "file" | "request" | "resume" | "popup"} kind
+ * @property {"change" | "open" | "file" | "learn" | "request" | "resume" | "popup"} kind
  * @property {string} caller
  * @property {string} [origin]
  * @property {number} openedAt
@@ -77,6 +77,23 @@
  */
 export function warningMs(state) {
   return Math.min(120_000, state.leaseMs / 5);
+}
+
+/**
+ * Whether a lease is teach mode's, which watches the person and lends nothing to an agent.
+ * @param {State} state
+ * @param {Lease} lease
+ */
+export function isRecording(state, lease) {
+  return state.callers.some(({ id, credential }) => id === lease.caller && credential === "teach mode");
+}
+
+/**
+ * The leases under which something can act.
+ * @param {State} state
+ */
+export function loans(state) {
+  return state.leases.filter((lease) => !isRecording(state, lease));
 }
 
 /**

@@ -1,6 +1,6 @@
 // One question from an agent, and the buttons that answer it.
 import { fileChange } from "./diff.js";
-import { button, h, idOf, setText, show } from "./dom.js";
+import { button, h, idOf, onEnter, setText, show } from "./dom.js";
 import { guard } from "./guard.js";
 import { lend, request } from "./link.js";
 import { isFramedCaller, model, tabAt } from "./model.js";
@@ -16,10 +16,15 @@ const KINDS = {
   change: { heading: "Wants to act on a page" },
   open: { heading: "Wants to open a tab and use it" },
   file: { heading: "Wants to write a file in your workspace" },
+  learn: { heading: "Wants to learn how to do this on a site" },
   request: { heading: "Asks for a tab", lends: "Lend this tab", site: "The site that it wants" },
   resume: { heading: "Asks for its tab back", lends: "Resume", site: "The site that it had" },
   popup: { heading: "Asks for a popup that its tab opened", lends: "Lend the popup" },
 };
+
+const LEARNING_TERMS =
+  "If the check passes, the path is kept as advice for agents on this site: only verbs and the names of controls, and nothing " +
+  "that is typed. Changes still ask as usual.";
 
 /** @param {Card} card */
 export function headingOf(card) {
@@ -38,8 +43,14 @@ function question({ kind, origin, url, reason, steps }) {
   if (site) parts.push(h("div", {}, h("p", { class: "label" }, label), h("p", { class: "origin site" }, siteName(site))));
   if (url && kind === "open") parts.push(passage("Address", url, "code"));
   if (reason && kind === "resume") parts.push(h("p", { class: "scroll" }, sentence(reason)));
-  else if (reason) parts.push(passage("In the agent’s words", reason, "quote"));
-  if (steps?.length) {
+  else if (reason)
+    parts.push(passage(kind === "learn" ? "The goal, in the agent’s words" : "In the agent’s words", reason, "quote"));
+  if (kind === "learn") {
+    parts.push(
+      passage("The check that must prove it", steps?.[0]?.text ?? "", "words"),
+      h("p", { class: "hint" }, LEARNING_TERMS),
+    );
+  } else if (steps?.length) {
     parts.push(h("ol", { class: steps.length > 1 ? "steps several" : "steps" }, ...steps.map((step) => stepItem(step, origin))));
   }
   return parts;
@@ -55,7 +66,7 @@ function pictureFrame() {
     element,
     /** @param {Card} card */
     update({ kind, picture, steps }) {
-      show(element, picture || (kind !== "file" && steps?.some((step) => step.element && !step.later)));
+      show(element, picture || (!["file", "learn"].includes(kind) && steps?.some((step) => step.element && !step.later)));
       show(image, picture);
       show(absent, !picture);
       if (picture && picture !== shown) image.src = `data:image/jpeg;base64,${picture}`;
@@ -119,9 +130,7 @@ export function cardPart(first, answering) {
     "aria-label": "Note to send with Deny",
     placeholder: "Note to send with Deny",
   });
-  note.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.isComposing) deny.click();
-  });
+  onEnter(note, () => deny.click());
 
   const heading = h("h3", {}, headingOf(card));
   const caller = callerLine();

@@ -27,6 +27,16 @@ export function button(name, onClick, style = "") {
 }
 
 /**
+ * @param {HTMLInputElement} input
+ * @param {() => void} act
+ */
+export function onEnter(input, act) {
+  input.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.isComposing) act();
+  });
+}
+
+/**
  * The element's id, for a label or a description to refer to.
  * @param {Element} element
  */

@@ -23,6 +23,10 @@ const PATHS = {
   screenshot: "M2 5.5V3h3M11 3h3v2.5M14 10.5V13h-3M5 13H2v-2.5",
   image: "M2 3h12v10H2zM2 11l4-4 5 6M9.5 10.5l2-2L14 11",
   tabs: "M2 6h9v7.5H2zM5 3h9v7.5",
+  download: "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
+  list: "M2.5 4h.5M2.5 8h.5M2.5 12h.5M6 4h7.5M6 8h7.5M6 12h7.5",
+  pulse: "M1.5 8h3L6.5 3l3 10 2-5h3",
+  sliders: "M2 4.5h6.5M12 4.5h2M2 11.5h2M7.5 11.5H14M10.2 2.8a1.7 1.7 0 1 0 .1 0M5.7 9.8a1.7 1.7 0 1 0 .1 0",
   pdf: SHEET,
 };
 

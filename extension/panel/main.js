@@ -7,9 +7,12 @@ import { connect, request } from "./link.js";
 import { model, render, setRenderer, watchTabs } from "./model.js";
 import { navigation } from "./navigation.js";
 import { outcome } from "./parts.js";
+import { recordingBar } from "./routines/bar.js";
+import { restoreLesson } from "./routines/teaching.js";
 import { activityView } from "./views/activity.js";
 import { chatView } from "./views/chat.js";
 import { diagnosticsView } from "./views/diagnostics.js";
+import { routinesView } from "./views/routines.js";
 import { settingsView } from "./views/settings.js";
 import { tabView } from "./views/tab.js";
 
@@ -19,7 +22,9 @@ const connection = connectionParts();
 const cards = cardsSection();
 const settings = settingsView(() => views.back());
 const chat = chatView(() => views.open(settings));
-const views = navigation([chat, tabView(), activityView(), diagnosticsView(), settings]);
+const routines = routinesView();
+const recording = recordingBar(() => views.open(routines));
+const views = navigation([chat, tabView(), routines, activityView(), diagnosticsView(), settings]);
 const stopping = outcome();
 const stopAll = button("Stop all", () => stopping.run(() => request({ type: "stop" })), "danger");
 
@@ -33,6 +38,7 @@ document.body.append(
     views.bar,
   ),
   ...connection.elements,
+  recording.element,
   ...cards.elements,
   views.panes,
 );
@@ -42,6 +48,7 @@ setRenderer(() =>
     const { state } = model.snapshot;
     document.body.dataset.connection = connectionStatus();
     connection.update();
+    recording.update(views.isShowing(routines));
     views.update(state);
     cards.update(chat.inlineCaller());
     const active = new Set([...(state?.leases ?? []), ...(state?.cards ?? [])].map(({ caller }) => caller));
@@ -57,5 +64,6 @@ connect((ask) => {
   chat.take(ask);
 });
 watchTabs();
+restoreLesson();
 // For countdowns, and notices that time out.
 setInterval(render, TICK_MS);

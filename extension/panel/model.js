@@ -39,6 +39,8 @@ export function callerOf(id) {
 const OWN_CALLERS = new Map([
   ["side panel", "The panel’s chat"],
   ["framed page", "The framed chat page"],
+  ["teach mode", "Your recording"],
+  ["panel replay", "The routine that you started"],
 ]);
 
 /**

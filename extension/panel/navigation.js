@@ -1,10 +1,12 @@
 // Shows one view at a time. Each keeps its elements, and so its scrolling, while another is on show.
 import { button, h, show } from "./dom.js";
+import { icon } from "./icons.js";
 import { render } from "./model.js";
 
 /**
  * @typedef {object} View
  * @property {string} name
+ * @property {import("./icons.js").IconName} [icon] Stands for the name in a narrow panel, until the view is on show.
  * @property {HTMLElement} element
  * @property {boolean} [fills] It takes the whole pane, and does its own scrolling.
  * @property {(state: import("../protocol.js").State, visible: boolean) => void} update
@@ -34,10 +36,21 @@ export function navigation(views) {
     render();
   }
 
+  /** @param {View} view */
+  function openerOf(view) {
+    const opener = button("", () => open(view), "opener");
+    if (view.icon) {
+      opener.append(icon(view.icon));
+      opener.title = view.name;
+    }
+    opener.append(h("span", {}, view.name));
+    return opener;
+  }
+
   const entries = views.map((view) => ({
     view,
     pane: h("section", { class: view.fills ? "view filled" : "view", "aria-label": view.name }, view.element),
-    opener: button(view.name, () => open(view), "opener"),
+    opener: openerOf(view),
   }));
   const bar = h("nav", { "aria-label": "Views" }, ...entries.map(({ opener }) => opener));
   const panes = h("main", {}, ...entries.map(({ pane }) => pane));
@@ -46,6 +59,8 @@ export function navigation(views) {
     bar,
     panes,
     open,
+    /** @param {View} view */
+    isShowing: (view) => view === current,
     back() {
       open(previous);
       entries.find(({ view }) => view === current)?.opener.focus();

@@ -1,10 +1,12 @@
 // The toolbar button's badge and title: the one sign of a lease that no page can touch.
+import { isRecording } from "../protocol.js";
 
 /** @import { Snapshot } from "../protocol.js" */
 /** @typedef {{ text: string, title: string, color: string, ink: string }} Look */
 
 const BLUE = { color: "#1f5fbf", ink: "#ffffff" };
 const AMBER = { color: "#f5b335", ink: "#1c1400" };
+const RED = { color: "#c5221f", ink: "#ffffff" };
 const GREY = { color: "#666c75", ink: "#ffffff" };
 
 /** @type {Map<number | undefined, string>} The title that each tab was last given, which tells its whole look. */
@@ -17,9 +19,11 @@ const painted = new Map();
  */
 function lookOf({ state, tabIds }, tabId) {
   if (!state) return { ...GREY, text: "", title: "tabwarden: not connected" };
+  const leases = state.leases.filter(({ tab }) => tabId && tab && tabIds[tab.key] === tabId);
+  if (leases.some((lease) => isRecording(state, lease))) return { ...RED, text: "REC", title: "tabwarden: recording this tab" };
   const count = state.cards.length;
   if (count) return { ...BLUE, text: `${count}`, title: `tabwarden: ${count} waiting for your answer` };
-  const states = state.leases.filter(({ tab }) => tabId && tab && tabIds[tab.key] === tabId).map((lease) => lease.state);
+  const states = leases.map((lease) => lease.state);
   if (states.includes("active")) return { ...AMBER, text: "ON", title: "tabwarden: this tab is lent to an agent" };
   if (states.includes("paused")) return { ...GREY, text: "OFF", title: "tabwarden: this tab's lease is paused" };
   if (states.length) return { ...GREY, text: "OFF", title: "tabwarden: this tab's lease has expired" };

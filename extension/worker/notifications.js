@@ -1,5 +1,5 @@
 // System notifications. Their words are fixed: they show on lock screens and are kept in the system's history.
-import { warningMs } from "../protocol.js";
+import { loans, warningMs } from "../protocol.js";
 
 /** @import { State } from "../protocol.js" */
 
@@ -50,7 +50,7 @@ export function notify(state, panelOpen) {
   tell("card", cards, panelOpen);
 
   const now = Date.now();
-  const active = state.leases.filter((lease) => lease.state === "active");
+  const active = loans(state).filter((lease) => lease.state === "active");
   const waits = active.map(({ endsAt }) => endsAt - warningMs(state) - now);
   const ending = active.filter((_, index) => waits[index] <= 0).map(({ id, endsAt }) => `${id} ${endsAt}`);
   tell("lease", ending, false);

@@ -1,4 +1,5 @@
 // Lending the front tab to a chat, ours or a framed one, and its lease in little room.
+import { loans } from "../../protocol.js";
 import { button, h, keyed, show } from "../dom.js";
 import { guard } from "../guard.js";
 import { leasePart } from "../lease.js";
@@ -35,7 +36,7 @@ export function loanPart(lendTab) {
       const lease = leaseOf(caller);
       own = caller;
       // Whoever has the tab in front is shown too, as this is the view that the panel opens on.
-      const shown = state.leases.filter((each) => each === lease || (tab && tabAt(each.tab) === tab));
+      const shown = loans(state).filter((each) => each === lease || (tab && tabAt(each.tab) === tab));
       draw(shown);
       show(leases, shown.length);
       show(offer, !lease || tabAt(lease.tab) !== tab);

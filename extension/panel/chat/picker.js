@@ -2,8 +2,10 @@
 import { api } from "../api.js";
 import { confirmation } from "../confirmation.js";
 import { button, h, idOf, keyed, setText, show, showText } from "../dom.js";
+import { download } from "../download.js";
 import { iconButton } from "../icons.js";
 import { render } from "../model.js";
+import { outcome } from "../parts.js";
 import { hostOf, moment, oneLine, sentence } from "../text.js";
 import { chatOf, deleteSession } from "./chats.js";
 import { clearingPart } from "./clearing.js";
@@ -46,14 +48,23 @@ export function pickerPart(open) {
       return reply;
     });
     const remove = iconButton("Delete", "bin", deleting.ask);
-    remove.setAttribute("aria-describedby", idOf(title));
+    const exporting = outcome();
+    const save = iconButton("Export steps", "download", () => exporting.run(() => download(`sessions/${id}/run`)));
+    for (const control of [save, remove]) control.setAttribute("aria-describedby", idOf(title));
     /** @type {Listing | undefined} */
     let drawn;
     return {
-      element: h("li", { "data-session": id }, h("div", { class: "spread" }, opener, remove), deleting.element),
+      element: h(
+        "li",
+        { "data-session": id },
+        h("div", { class: "spread" }, opener, save, remove),
+        exporting.element,
+        deleting.element,
+      ),
       /** @param {Listing} session */
       update(session) {
         deleting.update(id);
+        exporting.update(`${session.updated}`);
         if (session === drawn) return;
         drawn = session;
         setText(title, oneLine(session.title) || "Untitled");

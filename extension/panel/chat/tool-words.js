@@ -1,5 +1,5 @@
 // Says a tool call in plain words. The arguments are the model's own, and may be anything.
-import { capitalized, oneLine } from "../text.js";
+import { capitalized, counted, oneLine } from "../text.js";
 
 /** @type {Record<string, string>} */
 const VERBS = {
@@ -28,29 +28,36 @@ const VERBS = {
   file_edit: "Edit the file",
 };
 
-/** @type {Record<string, string>} */
-const TAB_ACTIONS = {
-  list: "List its tabs",
-  open: "Open a tab at",
-  select: "Switch tabs",
-  focus: "Bring a tab forward",
-  close: "Close a tab",
-  request: "Ask for a tab",
-};
+/**
+ * For a tool whose `action` says what it does. The first is what it does without one.
+ * @param {Record<string, string>} verbs
+ * @returns {(given: Record<string, any>) => string | false}
+ */
+function byAction(verbs) {
+  return ({ action = Object.keys(verbs)[0] }) => Object.hasOwn(verbs, action) && verbs[action];
+}
 
 /** @type {Record<string, (given: Record<string, any>) => string | false | undefined>} */
 const SPECIAL_CASES = {
-  tabs: ({ action = "list" }) => Object.hasOwn(TAB_ACTIONS, action) && TAB_ACTIONS[action],
+  tabs: byAction({
+    list: "List its tabs",
+    open: "Open a tab at",
+    select: "Switch tabs",
+    focus: "Bring a tab forward",
+    close: "Close a tab",
+    request: "Ask for a tab",
+  }),
+  routines: byAction({ list: "List the routines", run: "Run the routine", export: "Export steps" }),
+  learn: byAction({ start: "Start learning", finish: "Finish learning", cancel: "Give up learning" }),
   navigate: ({ action }) => (action === "reload" ? "Reload" : ["back", "forward"].includes(action) && `Go ${action}`),
   wait: ({ approval }) => approval && "Wait for your answer",
   get_text: ({ target }) => !target && "Read the page’s text",
   steps: ({ steps, fill }) => {
-    const count = [steps, fill].filter(Array.isArray).flat().length;
-    return `Do ${count} step${count === 1 ? "" : "s"}`;
+    return `Do ${counted([steps, fill].filter(Array.isArray).flat().length, "step")}`;
   },
 };
 
-const SUBJECTS = ["keys", "target", "query", "url", "path", "text", "gone", "direction"];
+const SUBJECTS = ["goal", "name", "keys", "target", "query", "url", "path", "text", "gone", "direction"];
 
 /**
  * @param {string | undefined} json

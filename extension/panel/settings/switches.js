@@ -18,6 +18,7 @@ const CAPABILITIES = new Map([
   ["emulate", "Pretend to be another device, place or network."],
   ["trace", "Record how a page performs, into a file."],
   ["files", "List and read files in the workspace, and ask to change them. Each change shows you a diff first."],
+  ["routines", "List, run and export routines, and ask to learn a playbook for a site."],
   ["evaluate", "Run its own code in a page. The riskiest of these."],
 ]);
 

@@ -27,6 +27,7 @@ export function activityView() {
 
   return {
     name: "Activity",
+    icon: "list",
     element: h("div", { class: "stack" }, empty, list, more),
     update({ activity }, visible) {
       if (!visible) return;

@@ -1,4 +1,5 @@
 // A lent tab's console and requests, asked for each second while they are on show.
+import { loans } from "../../protocol.js";
 import { field, h, keyed, keyedOptions, setText, show, showText } from "../dom.js";
 import { request } from "../link.js";
 import { model, render, tabAt } from "../model.js";
@@ -119,8 +120,10 @@ export function diagnosticsView() {
 
   return {
     name: "Diagnostics",
+    icon: "pulse",
     element: h("div", { class: "stack" }, empty, picker, origin, error, tables),
-    update({ leases }, shown) {
+    update(state, shown) {
+      const leases = loans(state);
       const inFront = leases.find(({ tab }) => model.front && tabAt(tab) === model.front);
       const lease = leases.find(({ id }) => id === chosen) ?? inFront ?? leases.at(0);
       drawOptions(leases.map(({ id, caller, origin }) => ({ value: id, name: `${siteName(origin)}, ${callerLabel(caller)}` })));

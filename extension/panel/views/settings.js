@@ -110,6 +110,7 @@ export function settingsView(leave) {
 
   return {
     name: "Settings",
+    icon: "sliders",
     fills: true,
     element: h(
       "div",

@@ -1,4 +1,5 @@
 // The tab in front, to lend or as it is lent, and the other lent tabs.
+import { loans } from "../../protocol.js";
 import { button, field, h, keyed, keyedOptions, setText, show, showText } from "../dom.js";
 import { guard } from "../guard.js";
 import { leasePart } from "../lease.js";
@@ -104,8 +105,8 @@ export function tabView() {
       pinHint(),
     ),
     update(state) {
-      const own = state.leases.filter((lease) => model.front && tabAt(lease.tab) === model.front);
-      const others = state.leases.filter((lease) => !own.includes(lease));
+      const own = loans(state).filter((lease) => model.front && tabAt(lease.tab) === model.front);
+      const others = loans(state).filter((lease) => !own.includes(lease));
       const free = state.callers.filter(({ id }) => !ownCallerName(id) && !own.some((lease) => lease.caller === id));
       front.update(model.front);
       drawHere(own);
