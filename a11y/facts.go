@@ -128,3 +128,15 @@ func (p *Page) At(ctx context.Context, point cdp.Point) (cdp.Element, error) {
 		return look[foothold](ctx, p, document, "elementAtPoint", from.X, from.Y, from.IsFrame)
 	})
 }
+
+// Observation is what an expectation tests of an element.
+type Observation struct {
+	Value       string   `json:"value"`
+	States      []string `json:"states"`
+	IsSensitive bool     `json:"isSensitive"`
+}
+
+// Observe returns an element's whole value, and its states as single words.
+func (p *Page) Observe(ctx context.Context, element cdp.Element) (Observation, error) {
+	return look[Observation](ctx, p, element.Document, "observe", element.ID)
+}

@@ -145,3 +145,15 @@ func excerpt(text string, needles []string) string {
 	}
 	return shown
 }
+
+// Nearest returns the few lines that come closest to some words: to all of them, or else to the longest.
+func (p *Page) Nearest(ctx context.Context, text string) string {
+	words := strings.Fields(text)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, query := range append([]string{text}, words[:min(len(words), 3)]...) {
+		if lines, _ := p.findByWords(ctx, query); len(lines) > 0 {
+			return p.Render(lines[:min(len(lines), 5)])
+		}
+	}
+	return ""
+}

@@ -31,7 +31,7 @@ func (l Line) element() cdp.Element {
 }
 
 // labels are the words that start the lines which a result adds around the tree.
-var labels = []string{"above:", "below:", "cursor:", "dialog:", "download:", "elsewhere:", "error:", "failed:", "filled:", "focus:", "modal:", "popup:", "shown briefly:", "status:", "still under way:", "tab:", "title:", "url:"}
+var labels = []string{"above:", "below:", "cursor:", "dialog:", "download:", "elsewhere:", "error:", "failed:", "filled:", "focus:", "modal:", "playbook:", "popup:", "shown briefly:", "status:", "still under way:", "tab:", "title:", "url:"}
 
 // Quote writes text as a JSON string, which is how a target takes it back.
 func Quote(text string) string {

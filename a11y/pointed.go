@@ -2,7 +2,6 @@ package a11y
 
 import (
 	"context"
-	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -19,19 +18,20 @@ func (p *Page) Identify(ctx context.Context) (Identity, error) {
 	return onMain(ctx, p, func(main *cdp.Document) (Identity, error) { return look[Identity](ctx, p, main, "pageIdentity") })
 }
 
-// Selection returns the text that is selected, in any frame that may be read.
+// Selection returns the text that is selected in the document that has the focus. Other frames keep older selections.
 func (p *Page) Selection(ctx context.Context) (string, error) {
-	var texts []string
-	err := p.eachDocument(ctx, func(ctx context.Context, document *cdp.Document) error {
-		// Mostly there is none, which takes no probing to tell.
-		text, err := look[string](ctx, p, document, "selectedText")
-		if text != "" {
-			text, err = lookAfresh[string](ctx, p, document, "selectedText")
-			texts = append(texts, text)
-		}
-		return err
-	})
-	return strings.Join(texts, "\n"), err
+	focused, err := p.Focused(ctx)
+	if fault.Is(err, fault.Denied) || fault.Is(err, fault.Sensitive) {
+		_, err = p.Main(ctx)
+		return "", err
+	} else if err != nil {
+		return "", err
+	}
+	// Mostly there is none, which takes no probing to tell.
+	if text, err := look[string](ctx, p, focused.Document, "selectedText"); text == "" {
+		return "", err
+	}
+	return lookAfresh[string](ctx, p, focused.Document, "selectedText")
 }
 
 // Picked waits for the person to click an element.

@@ -8,6 +8,7 @@ import (
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
+	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
 // call is one tool call on its way through the pipeline. The steps of browser_steps share one.
@@ -20,6 +21,11 @@ type call struct {
 	foreseenFocus *cdp.Element
 	// inHurry says that the next step is input to the same tab, and hasActed that this step has given some.
 	inHurry, hasActed bool
+	// isInRun marks a step of a run file, which is tried again only until some of it has ever acted.
+	isInRun, hasEverActed bool
+	// footprint is set while a step is traced, and taken holds those that succeeded.
+	footprint *footprint
+	taken     []runfile.Taken
 
 	// notes are our own words, and content is the page's.
 	notes, content []string
@@ -70,10 +76,16 @@ func (c *call) tabName(in onTab) string {
 
 func (c *call) tab(ctx context.Context, in onTab) (*guards.Handle, error) {
 	tab, err := c.visit.Tab(ctx, c.tabName(in))
-	if err == nil {
-		c.used = tab
+	if err != nil {
+		return nil, err
 	}
-	return tab, err
+	if c.used = tab; c.footprint != nil && c.footprint.page == "" {
+		c.footprint.page = tab.Document().URL()
+	}
+	if !c.visit.Only.IsWeb() {
+		return tab, nil
+	}
+	return tab, c.visit.Confine(tab.Origin())
 }
 
 // element returns a tab and the element that an optional target means in it.
@@ -83,16 +95,19 @@ func (c *call) element(ctx context.Context, in onTab, target *a11y.Target) (*gua
 		return tab, nil, err
 	}
 	element, err := tab.Resolve(ctx, *target)
+	if err == nil {
+		c.noteElement(ctx, tab, element)
+	}
 	return tab, &element, err
 }
 
 // pin returns a tab and a pin on the element that a target means in it.
 func (c *call) pin(ctx context.Context, in onTab, target a11y.Target) (*guards.Handle, guards.Pin, error) {
-	tab, err := c.tab(ctx, in)
+	tab, element, err := c.element(ctx, in, &target)
 	if err != nil {
 		return nil, guards.Pin{}, err
 	}
-	pin, err := tab.PinTarget(ctx, target)
+	pin, err := tab.Pin(ctx, *element)
 	return tab, pin, err
 }
 
@@ -126,6 +141,7 @@ func (c *call) apply(ctx context.Context, tab *guards.Handle, done string, chang
 		c.done = done
 	}
 	c.hasActed = c.hasActed || err == nil || (outcome != nil && outcome.SentInput)
+	c.hasEverActed = c.hasEverActed || c.hasActed
 	return c.keep(tab, outcome, err)
 }
 

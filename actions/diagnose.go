@@ -171,17 +171,17 @@ type Diagnosis struct {
 	Screenshot []byte
 }
 
-// Diagnose loads a URL in a new tab and judges it. A page that doesn't load is a finding; only the
+// Diagnose loads a URL in a new tab, judges it and ends the session. A page that doesn't load is a finding; only the
 // browser's own failure or bad input is an error.
 func (s *Session) Diagnose(ctx context.Context, url string, emulation cdp.Emulation, withScreenshot bool) (*Diagnosis, error) {
 	c := s.newCall()
+	defer s.End()
 	defer c.visit.End()
 	if err := s.guard.Allows(guards.Diagnostics); err != nil {
 		return nil, err
 	}
 	tab, err := c.visit.OpenTab(ctx)
 	if err == nil {
-		defer func() { _ = tab.Close(context.WithoutCancel(ctx)) }()
 		_, err = tab.Apply(ctx, guards.Change{Verb: guards.Emulate}, func(a *cdp.Action) error { return a.Emulate(ctx, emulation) })
 	}
 	if err != nil {

@@ -20,7 +20,7 @@ func fillWork(pair []string) (work, error) {
 	}
 	target, err := a11y.ParseTarget(pair[0])
 	value := pair[1]
-	return func(ctx context.Context, c *call) error {
+	fill := func(ctx context.Context, c *call) error {
 		c.visit.Needs = []guards.Capability{guards.Actions}
 		tab, element, err := c.element(ctx, onTab{}, &target)
 		if err != nil {
@@ -50,5 +50,8 @@ func fillWork(pair []string) (work, error) {
 			return fieldErr
 		}
 		return c.typeInField(ctx, tab, field, facts, cdp.Typing{Text: value}, "")
+	}
+	return func(ctx context.Context, c *call) error {
+		return c.tracing("fill", argumentsOf(map[string]string{"target": pair[0], "text": value}), func() error { return fill(ctx, c) })
 	}, err
 }

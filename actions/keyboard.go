@@ -57,7 +57,9 @@ func (c *call) typeInField(ctx context.Context, tab *guards.Handle, field cdp.Fi
 			return err
 		}
 	}
-	c.filled[field.Element] = typing.Text
+	if c.filled[field.Element] = typing.Text; c.footprint != nil {
+		c.footprint.secret = facts.Sensitive
+	}
 	change := on(guards.Type, pin)
 	if change.Secret, change.Submits, change.Appends = secret, typing.Submit, typing.Append; !typing.IsSecret {
 		change.Text = typing.Text

@@ -18,7 +18,7 @@ var unlisted = []string{"hover", "scroll"}
 func (c *call) approvePlan(ctx context.Context, steps []step) ([]*guards.Draft, error) {
 	none := make([]*guards.Draft, len(steps))
 	// Nothing that follows a first step which brings another page can be shown yet.
-	if first := steps[0]; !c.session.guard.HasPanel() || first.Do == "navigate" || first.Do == "tabs" {
+	if first := steps[0]; !c.session.guard.CanAsk() || first.Do == "navigate" || first.Do == "tabs" {
 		return none, nil
 	}
 	tab, err := c.tab(ctx, onTab{steps[0].text("tab")})

@@ -48,7 +48,9 @@ func clickTool() *Tool {
 		tab, element, err := c.element(ctx, in.onTab, in.Target)
 		if err == nil && element == nil {
 			element = new(cdp.Element)
-			*element, err = tab.At(ctx, *in.press.At)
+			if *element, err = tab.At(ctx, *in.press.At); err == nil {
+				c.noteElement(ctx, tab, *element)
+			}
 		}
 		if err != nil {
 			return err
@@ -154,7 +156,7 @@ func dragTool() *Tool {
 		if err != nil {
 			return err
 		}
-		to, err := tab.PinTarget(ctx, in.To)
+		_, to, err := c.pin(ctx, in.onTab, in.To)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
 const (
@@ -31,6 +32,8 @@ type Result struct {
 	JPEGs [][]byte `json:"images,omitempty"`
 	// Code is set if the call failed.
 	Code fault.Code `json:"code,omitempty"`
+	// Taken holds the steps that succeeded, for a caller that keeps a trail.
+	Taken []runfile.Taken `json:"-"`
 }
 
 // Failure returns the result for an error that holds nothing of a page's.
@@ -71,7 +74,7 @@ func (c *call) result(failure error) Result {
 	if c.cursor != "" && whole.id == "" {
 		text += "\ncursor: " + c.cursor
 	}
-	return Result{Text: text, JPEGs: c.images, Code: code}
+	return Result{Text: text, JPEGs: c.images, Code: code, Taken: c.taken}
 }
 
 func asFault(err error) *fault.Error {

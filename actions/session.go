@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -14,6 +15,7 @@ import (
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
 const (
@@ -42,7 +44,11 @@ type Session struct {
 	log     zerolog.Logger
 	cursors cursors
 	// patience is how long a call waits for the person before it returns as pending.
-	patience time.Duration
+	patience         time.Duration
+	alwaysKeepsTrail bool
+	// advisedOn is the last page that advice was looked up for, and advised holds what was said of each origin.
+	advisedOn atomic.Pointer[cdp.Document]
+	advised   sync.Map
 
 	mu   sync.Mutex
 	name string
@@ -51,6 +57,8 @@ type Session struct {
 	// pending holds the latest calls that outlasted their wait for the person.
 	pending     []*flight
 	lastPending int
+	trail       []runfile.Taken
+	learning    *learning
 }
 
 // NewSession returns a session for a new caller, which has proved this credential.
@@ -63,6 +71,11 @@ func NewPatientSession(guard *guards.Guard, credential string, log zerolog.Logge
 	s := NewSession(guard, credential, log)
 	s.patience = math.MaxInt64
 	return s
+}
+
+// KeepTrail makes each result carry its successful steps, whatever the capabilities. It must come before the first call.
+func (s *Session) KeepTrail() {
+	s.alwaysKeepsTrail = true
 }
 
 // Caller returns the session's standing with the guard.
@@ -169,5 +182,9 @@ func (c *call) run(ctx context.Context, name string, arguments Arguments) error 
 	if err != nil {
 		return err
 	}
-	return c.report(ctx, do(ctx, c))
+	if err := c.report(ctx, do(ctx, c)); err != nil {
+		return err
+	}
+	c.advise()
+	return nil
 }

@@ -52,8 +52,8 @@ func (s *step) prepare() error {
 		return fault.New(fault.BadInput, `it needs "do", the name of a tool such as click.`)
 	case err != nil:
 		return err
-	case tool.Name == namePrefix+"steps" || s.arguments["cursor"] != nil || s.text("approval") != "":
-		return fault.New(fault.BadInput, "steps, cursors and waits for approval need a call of their own.")
+	case slices.Contains([]string{"steps", runStep, "routines", "learn"}, strings.TrimPrefix(tool.Name, namePrefix)) || s.arguments["cursor"] != nil || s.text("approval") != "":
+		return fault.New(fault.BadInput, "steps, routines, learning, cursors and waits for approval need a call of their own.")
 	}
 	s.Do = strings.TrimPrefix(tool.Name, namePrefix)
 	for name, value := range s.arguments {
@@ -104,7 +104,10 @@ func stepsTool() *Tool {
 		Description: `Run several tools in one call, the fastest way. Stops at the first failure; returns one combined change. ` +
 			`A form: {"fill":[["@e1","Ada"],["@e2","true"]],"steps":[{"do":"click","target":"@e7"}]}`,
 	}, func(ctx context.Context, c *call, in *stepsInput) error {
-		c.defaultTab = in.Tab
+		if c.session.learningRun() != nil {
+			return fault.New(fault.BadInput, "a learning run takes one action at a time, with a look after each.")
+		}
+		c.defaultTab = cmp.Or(in.Tab, c.defaultTab)
 		approved, err := c.approvePlan(ctx, in.Steps)
 		if err != nil {
 			return inStep(err, "no step was run")

@@ -82,20 +82,21 @@ func define[In any](tool Tool, run func(context.Context, *call, *In) error) *Too
 		return func(ctx context.Context, c *call) error {
 			c.visit.Needs = nil
 			// The result of a call that was allowed is always there to be picked up.
-			if wait, ok := any(in).(*waitInput); !ok || wait.Approval == "" {
+			if wait, ok := any(in).(*waitInput); tool.Capability != "" && (!ok || wait.Approval == "") {
 				if err := c.need(tool.Capability); err != nil {
 					return err
 				}
 			}
-			return run(ctx, c, in)
+			return c.tracing(strings.TrimPrefix(tool.Name, namePrefix), arguments, func() error { return run(ctx, c, in) })
 		}, nil
 	}
 	return &tool
 }
 
 var (
-	allTools     []*Tool
-	defineAllFor sync.Once
+	// unlistedTools serve run files, and no client is told of them.
+	allTools, unlistedTools []*Tool
+	defineAllFor            sync.Once
 )
 
 // Tools returns every tool, in the order in which they are listed.
@@ -105,8 +106,9 @@ func Tools() []*Tool {
 			navigateTool(), treeTool(), readTool(), findTool(), textTool(), outlineTool(), screenshotTool(),
 			clickTool(), typeTool(), selectTool(), pressTool(), hoverTool(), scrollTool(), dragTool(), uploadTool(), dialogTool(),
 			waitTool(), stepsTool(), tabsTool(), consoleTool(), networkTool(), diagnoseTool(), emulateTool(), traceTool(), evaluateTool(),
-			fileListTool(), fileReadTool(), fileWriteTool(), fileEditTool(),
+			fileListTool(), fileReadTool(), fileWriteTool(), fileEditTool(), routinesTool(), learnTool(),
 		}
+		unlistedTools = []*Tool{expectTool(), runStepTool()}
 	})
 	return allTools
 }
@@ -120,6 +122,9 @@ func ToolNamed(name string) (*Tool, error) {
 	}
 	if i := slices.Index(names, name); i >= 0 {
 		return Tools()[i], nil
+	}
+	if i := slices.IndexFunc(unlistedTools, func(tool *Tool) bool { return tool.Name == namePrefix+name }); i >= 0 {
+		return unlistedTools[i], nil
 	}
 	return nil, fault.New(fault.BadInput, "there is no tool %.40q. %s", name, suggest.Hint(name, names))
 }

@@ -89,6 +89,9 @@ func (c *call) isMet(ctx context.Context, tab *guards.Handle, in *waitInput) (bo
 		return len(shown) == 0, err
 	}
 	text, err := tab.Text(ctx, nil)
-	loosen := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 	return strings.Contains(loosen(redact(text)), loosen(in.Text+in.Gone)) == (in.Text != ""), err
+}
+
+func loosen(text string) string {
+	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }

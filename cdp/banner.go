@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
@@ -25,7 +24,7 @@ type Banner struct {
 }
 
 // ShowBanner keeps a banner on each page of a tab until the context ends, and reports whether its Stop was pressed first.
-// It has a session of its own with no domain on, so it hears nothing of the page and outlasts our driving it.
+// It has a session of its own with no domain on, so it hears no event of the page and outlasts our driving it.
 func (b *Browser) ShowBanner(ctx context.Context, id string, banner Banner) (wasStopped bool) {
 	s, detach, err := b.bareSession(ctx, target.ID(id))
 	if err != nil {
@@ -33,7 +32,11 @@ func (b *Browser) ShowBanner(ctx context.Context, id string, banner Banner) (was
 	}
 	defer detach()
 	evaluate := func(ctx context.Context, expression string) (string, error) {
-		world, err := call(ctx, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: protocol.FrameID(id), WorldName: "banner" + string(s.id)})
+		frames, err := call(ctx, s, page.GetFrameTree, none)
+		if err != nil {
+			return "", err
+		}
+		world, err := call(ctx, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frames.FrameTree.Frame.ID, WorldName: "banner" + string(s.id)})
 		if err != nil {
 			return "", err
 		}

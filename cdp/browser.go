@@ -40,8 +40,6 @@ type Options struct {
 	ReadingModules []string
 	// Observes turns on what only an Observer needs: Chrome's own messages and issues, and signals.
 	Observes bool
-	// Isolates gives each new tab an empty browser context of its own.
-	Isolates bool
 	// SecretsFor returns the values that a document from this URL may show, and that must be concealed there.
 	SecretsFor func(url string) []string
 	// KeepDownload moves a finished download to its place, and returns that.
@@ -128,7 +126,7 @@ func (b *Browser) greet(ctx context.Context) error {
 		return err
 	}
 	b.Product, b.userAgent, b.isMac = version.Product, version.UserAgent, strings.Contains(version.UserAgent, "Macintosh")
-	b.routeDownloads()
+	b.routeDownloads("")
 	kinds := target.Filter{{Type: "page"}}
 	if b.IsThrowaway() {
 		b.watchPopups(1)
@@ -213,25 +211,19 @@ func (b *Browser) Pages(ctx context.Context) ([]PageInfo, error) {
 	return pages, nil
 }
 
-// OpenTab opens a blank tab, in a person's browser without raising it.
-func (b *Browser) OpenTab(ctx context.Context, wardenOf func(id string) Warden) (*Tab, error) {
+// OpenTab opens a blank tab, in a person's browser without raising it. It is in a space, if one is given.
+func (b *Browser) OpenTab(ctx context.Context, wardenOf func(id string) Warden, space *Space) (*Tab, error) {
+	var id target.ID
 	b.mu.Lock()
-	id := b.spare
-	b.spare = ""
+	if space == nil {
+		id, b.spare, space = b.spare, "", &Space{}
+	}
 	b.opening++
 	b.mu.Unlock()
 	var err error
-	var isolated target.CreateBrowserContextResult
-	if b.options.Isolates {
-		id = ""
-		isolated, err = call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
-		if err == nil {
-			post(b.root, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: isolated.BrowserContextID})
-		}
-	}
-	if id == "" && err == nil {
+	if id == "" {
 		var created target.CreateTargetResult
-		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: BlankURL, Background: new(!b.IsThrowaway()), BrowserContextID: isolated.BrowserContextID})
+		created, err = call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: BlankURL, Background: new(!b.IsThrowaway()), BrowserContextID: space.id})
 		id = created.TargetID
 	}
 	b.mu.Lock()
@@ -240,7 +232,7 @@ func (b *Browser) OpenTab(ctx context.Context, wardenOf func(id string) Warden) 
 	if err != nil {
 		return nil, err
 	}
-	return b.attach(ctx, id, wardenOf(string(id)), true, func(tab *Tab) { tab.context = isolated.BrowserContextID })
+	return b.attach(ctx, id, wardenOf(string(id)), true, func(tab *Tab) { tab.context = space.id })
 }
 
 // AttachTab starts driving a tab that was already open. It has one warden at a time, so it is taken from any other.

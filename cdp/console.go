@@ -65,7 +65,9 @@ func handleConsole(table handlers) {
 	on(table, runtime.BindingCalled, func(s *session, event *runtime.EventBindingCalled) {
 		for _, document := range s.tab.documents {
 			if document.session == s && document.announcedWorld == event.ExecutionContextID {
-				s.tab.observer.Signalled(s.tab.remark(document.frame, event.Payload))
+				if signal := s.tab.remark(document.frame, event.Payload); !s.tab.passDeed(signal) {
+					s.tab.observer.Signalled(signal)
+				}
 			}
 		}
 	})

@@ -26,7 +26,8 @@ func handleDialogs(table handlers) {
 		s.tab.dialog = &Dialog{Remark: message, Kind: string(event.Type), Default: event.DefaultPrompt}
 		s.tab.notify()
 	})
-	on(table, page.JavascriptDialogClosed, func(s *session, _ *page.EventJavascriptDialogClosed) {
+	on(table, page.JavascriptDialogClosed, func(s *session, event *page.EventJavascriptDialogClosed) {
+		s.tab.passAnswer(event)
 		s.tab.dialog = nil
 		s.tab.notify()
 	})

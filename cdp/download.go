@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	protocol "github.com/chromedp/cdproto/cdp"
 )
 
 // Download is a file that one of our tabs fetched.
@@ -26,8 +27,8 @@ type Download struct {
 
 // routeDownloads asks to hear of downloads. In a person's browser the setting covers their own
 // downloads too, so it stays as it is there and ours are moved afterwards.
-func (b *Browser) routeDownloads() {
-	params := browser.SetDownloadBehaviorParams{Behavior: "default", EventsEnabled: new(true)}
+func (b *Browser) routeDownloads(space protocol.BrowserContextID) {
+	params := browser.SetDownloadBehaviorParams{Behavior: "default", EventsEnabled: new(true), BrowserContextID: space}
 	if b.IsThrowaway() {
 		params.Behavior, params.DownloadPath = "allowAndName", b.process.downloadFolder()
 	}

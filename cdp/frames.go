@@ -119,7 +119,7 @@ func (t *Tab) isMain(frame protocol.FrameID) bool {
 }
 
 func (t *Tab) main() *Document {
-	return t.documents[protocol.FrameID(t.id)]
+	return t.documents[t.mainFrame]
 }
 
 // readFrameTree takes in the documents that a session already has.
@@ -153,6 +153,12 @@ func (s *session) readFrameTree(needHook bool) {
 
 // commit replaces a frame's document.
 func (s *session) commit(frame *protocol.Frame) *Document {
+	if t := s.tab; s == t.session && frame.ParentID == "" && frame.ID != t.mainFrame {
+		if former := t.main(); former != nil {
+			t.dropDocument(former)
+		}
+		t.mainFrame = frame.ID
+	}
 	t := s.tab
 	parent := t.documents[frame.ParentID]
 	if parent == nil && !t.isMain(frame.ID) && s.isStale(frame) {

@@ -44,7 +44,7 @@ func (b *Browser) adoptExpected(id target.ID, url string) {
 
 func (t *Tab) adopt(id target.ID, creator *Document) {
 	popup := t.browser.newTab(id, t.warden.ForPopup(string(id)), false)
-	popup.opener = new(creator.source())
+	popup.opener, popup.context = new(creator.source()), t.context
 	if a := t.action; a != nil {
 		popup.action = a
 		a.outcome.Popups = append(a.outcome.Popups, popup)

@@ -59,6 +59,8 @@ type Tab struct {
 
 	// Guarded by browser.mu.
 	session *session
+	// mainFrame has the tab's own ID, unless the tab has ever shown a page that was prerendered.
+	mainFrame protocol.FrameID
 	// changed is closed and replaced whenever something that a waiter may care about happens.
 	changed chan struct{}
 	isReady bool
@@ -69,7 +71,7 @@ type Tab struct {
 	onlyReads  bool
 	hasCrashed bool
 	ended      error
-	// context is the empty browser context that the tab has to itself, if it has one.
+	// context is that of its Space, if it is in one.
 	context   protocol.BrowserContextID
 	emulation Emulation
 	trace     *trace
@@ -84,6 +86,7 @@ type Tab struct {
 	action      *Action
 	stopDrawing *time.Timer
 	picked      *picked
+	hearDeed    func(Remark)
 }
 
 func handleTargets(table handlers) {
@@ -132,7 +135,7 @@ func handleTargets(table handlers) {
 }
 
 func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
-	tab := &Tab{browser: b, id: id, warden: warden, observer: warden.Observer(), isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
+	tab := &Tab{browser: b, id: id, mainFrame: protocol.FrameID(id), warden: warden, observer: warden.Observer(), isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
 	b.tabs[id] = tab
 	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
 	postThen(b.root, target.AttachToTarget, params, func(attached target.AttachToTargetResult, err error) {
@@ -354,9 +357,6 @@ func (t *Tab) Ended() error {
 func (t *Tab) Close(ctx context.Context) error {
 	if _, err := call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil {
 		return err
-	}
-	if isolated := locked(t.browser, func() protocol.BrowserContextID { return t.context }); isolated != "" {
-		post(t.browser.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: isolated})
 	}
 	return t.until(ctx, answerTimeout, errNoAnswer, func() (bool, error) { return t.ended != nil, nil })
 }

@@ -115,10 +115,15 @@ var (
 // kindOrder ranks findings of one severity: what breaks a page comes before what slows it.
 var kindOrder = strings.Fields("load budget request cors csp mixed-content exception console browser cookie issue ttfb lcp fcp cls inp long-task render-blocking slow-request heavy-resource")
 
-// PageRequests returns the current page's requests, less the icon that the browser asks for unbidden and late.
+// IsUnbidden reports whether it is for the icon that the browser asks for by itself, and late.
+func (e *Exchange) IsUnbidden() bool {
+	return e.Request.Type == "other" && pathOf(e.Request.URL) == "/favicon.ico"
+}
+
+// PageRequests returns the current page's own requests.
 func (r *Records) PageRequests() (requests []*Exchange) {
 	for i := range r.Requests {
-		if request := &r.Requests[i].Request; r.Requests[i].Page == r.Page && (request.Type != "other" || pathOf(request.URL) != "/favicon.ico") {
+		if r.Requests[i].Page == r.Page && !r.Requests[i].IsUnbidden() {
 			requests = append(requests, &r.Requests[i])
 		}
 	}

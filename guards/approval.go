@@ -105,7 +105,7 @@ func (h *Handle) approve(ctx context.Context, change Change) (*Draft, error) {
 		return nil, err
 	case v.rehearsal != nil && change.isPassive():
 		return nil, errRehearsed
-	case !v.guard.HasPanel() || change.isPassive():
+	case !v.guard.CanAsk() || change.isPassive() || (!v.guard.HasPanel() && ruling.needsCard == nil && v.rehearsal == nil):
 		return nil, ruling.needsCard
 	}
 	d, err := h.draft(ctx, change, ruling)
@@ -153,7 +153,7 @@ func (h *Handle) Recheck(change Change) error {
 	switch {
 	case err != nil || ruling.needsCard == nil || h.visit.isCovered(change, ruling.access):
 		return err
-	case h.visit.guard.HasPanel():
+	case h.visit.guard.CanAsk():
 		return fault.New(fault.Stale, "the page moved the focus to another element, which the person hasn't approved. Look again.")
 	}
 	return ruling.needsCard
@@ -232,6 +232,11 @@ func (v *Visit) Rehearse(work func() error) (draft *Draft, isIdle bool) {
 	defer func() { v.rehearsal = nil }()
 	err := work()
 	return draft, draft == nil && err == nil
+}
+
+// IsRehearsing reports whether changes are only being drafted.
+func (v *Visit) IsRehearsing() bool {
+	return v.rehearsal != nil
 }
 
 // PlannedStep is a step of a batch: its draft or, where it couldn't be rehearsed, the agent's words for it.

@@ -95,7 +95,7 @@ func (v *Visit) openLent(ctx context.Context, url string) (*Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	tab, err := browser.OpenTab(ctx, v.wardenOf)
+	tab, err := browser.OpenTab(ctx, v.wardenOf, nil)
 	if err != nil {
 		return nil, err
 	}

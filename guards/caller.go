@@ -28,6 +28,9 @@ const (
 	PanelChat = "side panel"
 	// FramedPage is that of a team's own chat page, which gets no grant and no file.
 	FramedPage = "framed page"
+	// TeachMode is that of a recording, and PanelReplay that of a routine that the person runs.
+	TeachMode   = "teach mode"
+	PanelReplay = "panel replay"
 )
 
 // Caller is one client's standing with the guard: its tabs, its refs and what it has read.
@@ -51,6 +54,7 @@ type Caller struct {
 	tabs          []*tabEntry
 	lastName      int
 	current       *tabEntry
+	space         *cdp.Space
 	// refusedAddresses holds where the origins are that were refused for that, as a tab doesn't say when we attach again.
 	refusedAddresses map[origin.Origin]netip.Addr
 	// examined holds the latest documents whose fields were looked at, and sensitive those that were refused for them.
@@ -139,6 +143,32 @@ func (c *Caller) End() {
 		c.stop(gone)
 	})
 	c.letGoOfTabs(gone)
+	c.mu.Lock()
+	space := c.space
+	c.mu.Unlock()
+	if space != nil {
+		space.Close()
+	}
+}
+
+// spaceIn returns the empty context that the caller's tabs share, if its guard gives callers one.
+func (c *Caller) spaceIn(ctx context.Context, browser *cdp.Browser) (space *cdp.Space, err error) {
+	c.mu.Lock()
+	space = c.space
+	c.mu.Unlock()
+	if !c.guard.isolates || space.IsIn(browser) {
+		return space, nil
+	}
+	space, err = browser.NewSpace(ctx, c.guard.isForRuns)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.space = space
+	return space, err
+}
+
+// TakesAdvice reports whether the caller is told the notes and playbooks of the sites that it comes to.
+func (c *Caller) TakesAdvice() bool {
+	return c.credential != FramedPage
 }
 
 // DenyCards answers all the caller's cards with a no, for a reason that goes into the log.

@@ -15,6 +15,7 @@ const (
 	changeCard  = "change"
 	openCard    = "open"
 	fileCard    = "file"
+	learnCard   = "learn"
 	requestCard = "request"
 	resumeCard  = "resume"
 	popupCard   = "popup"
@@ -82,9 +83,13 @@ type card struct {
 	closed  chan struct{}
 }
 
+func (k *card) isAnsweredByLending() bool {
+	return k.Kind == requestCard || k.Kind == resumeCard || k.Kind == popupCard
+}
+
 func (k *card) summary() string {
 	parts := []string{strings.TrimSpace(k.Kind + " " + k.caller.Redactor().Message(k.URL))}
-	if k.Kind == changeCard || k.Kind == fileCard {
+	if k.Kind == changeCard || k.Kind == fileCard || k.Kind == learnCard {
 		parts = nil
 	}
 	for _, step := range k.Steps {

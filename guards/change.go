@@ -153,6 +153,9 @@ func (h *Handle) rule(change Change) (ruling, error) {
 		var err error
 		if found.access, err = v.judgeIn(h.entry, source); err == nil {
 			err = v.guard.policy.Load().Authorize(change, pin, found.access)
+			if pin.Document != nil {
+				err = cmp.Or(v.Confine(found.access.Origin), err)
+			}
 		}
 		if fault.Is(err, fault.NeedsApproval) {
 			found.needsCard = err

@@ -102,7 +102,8 @@ func (p *Consent) Note(event, detail string) {
 }
 
 // Lend lends a caller the tab in a place, or resumes its lease there, if the tab still shows the URL that the person saw.
-func (p *Consent) Lend(ctx context.Context, callerID string, tab PanelTab, url string) error {
+func (p *Consent) Lend(ctx context.Context, callerID string, seen SeenTab) error {
+	tab, url := seen.PanelTab, seen.URL
 	p.lending.Lock()
 	defer p.lending.Unlock()
 	ctx, cancel := context.WithTimeoutCause(ctx, lendLimit, errTabSilent)
@@ -261,7 +262,7 @@ func (p *Consent) Decide(cardID, answer, note string) (err error) {
 			}
 			d.record("decision", "denied", k.caller, k.site, k.summary())
 			d.close(verdict, only(k))
-		case k.Kind != changeCard && k.Kind != openCard && k.Kind != fileCard:
+		case k.isAnsweredByLending():
 			err = fault.New(fault.BadInput, "that card is answered by lending a tab.")
 		case answer == "approve" || (answer == "ordinary" && k.OffersOrdinary):
 			if d.record("decision", "approved", k.caller, k.site, k.summary()); answer == "ordinary" {

@@ -36,7 +36,7 @@ func (v *Visit) ChangeFile(ctx context.Context, path string, edit func(workspace
 	if err != nil || (file.Exists && text == file.Text) {
 		return false, err
 	}
-	if !g.HasPanel() {
+	if !g.CanAsk() {
 		return false, fault.New(fault.NeedsApproval, "each change to a file needs the person's approval, and nobody is there to ask. They can run tabwarden with --attach auto for the side panel.")
 	}
 	step := Step{Action: "create file", Element: file.Path, Text: g.Conceal(udiff.Unified(file.Path, file.Path, file.Text, text))}

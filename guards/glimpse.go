@@ -19,8 +19,8 @@ var errGlimpseMoved = fault.New(fault.Stale, "the tab has gone to another addres
 
 // Glimpse lets read at the tab in a place, if it still shows the URL that the person saw. What read got may be
 // used only if there is no error, and after the returned function has redacted it.
-func (p *Consent) Glimpse(ctx context.Context, tab PanelTab, url, what string, needs Capability, read func(*a11y.Page) error) (redact func(string) string, err error) {
-	g := p.guard
+func (p *Consent) Glimpse(ctx context.Context, seen SeenTab, what string, needs Capability, read func(*a11y.Page) error) (redact func(string) string, err error) {
+	g, tab, url := p.guard, seen.PanelTab, seen.URL
 	site, err := p.mayShow(url, needs)
 	if err != nil {
 		return nil, err

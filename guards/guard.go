@@ -30,10 +30,12 @@ const shortestKey = 16
 type Guard struct {
 	redactor *diagnostics.Redactor
 	config   *config.Config
-	isolates bool
-	log      zerolog.Logger
-	desk     *desk
-	link     link
+	// isolates gives each caller a space of its own, and isForRuns lets that download.
+	isolates, isForRuns bool
+	hasTerminal         bool
+	log                 zerolog.Logger
+	desk                *desk
+	link                link
 
 	policy       atomic.Pointer[Policy]
 	workspace    atomic.Pointer[workspace.Workspace]
@@ -49,12 +51,21 @@ func New(settings *config.Config, log zerolog.Logger) *Guard {
 	return newGuard(settings, Policy{Throwaway: settings.Browser.Attach == ""}, log)
 }
 
-// NewIsolated returns a guard that gives each tab an empty context of its own. That holds nothing of a
+// NewIsolated returns a guard that gives each caller an empty context of its own. That holds nothing of a
 // person's, so it counts as a throwaway browser even when the browser is theirs.
 func NewIsolated(settings *config.Config, log zerolog.Logger) *Guard {
 	g := newGuard(settings, Policy{Throwaway: true}, log)
 	g.isolates = true
 	return g
+}
+
+// NewForRuns is NewIsolated for run files. With a terminal, it also returns the way to the person at that.
+func NewForRuns(settings *config.Config, log zerolog.Logger, hasTerminal bool) (*Guard, *Consent) {
+	g := NewIsolated(settings, log)
+	if g.isForRuns, g.hasTerminal = true, hasTerminal; !hasTerminal {
+		return g, nil
+	}
+	return g, &Consent{guard: g}
 }
 
 func newGuard(settings *config.Config, policy Policy, log zerolog.Logger) *Guard {
@@ -120,6 +131,16 @@ func (g *Guard) HasPanel() bool {
 	return g.policy.Load().HasPanel
 }
 
+// CanAsk reports whether a change can be put before a person: in the panel, or at a terminal.
+func (g *Guard) CanAsk() bool {
+	return g.hasTerminal || g.HasPanel()
+}
+
+// Home is the data directory.
+func (g *Guard) Home() string {
+	return g.config.Home
+}
+
 // Patience is how long a call waits for the person before it returns as pending.
 func (g *Guard) Patience() time.Duration {
 	return config.Span(g.config.Panel.PendingSeconds, time.Second)
@@ -139,24 +160,28 @@ func (g *Guard) turnOf(tabID string) chan struct{} {
 	return turn.(chan struct{})
 }
 
-// secret returns the value of a named secret for use on an origin.
-func (g *Guard) secret(name string, site origin.Origin) (string, error) {
+// CheckSecret says why a named secret can go nowhere, if it can't.
+func (g *Guard) CheckSecret(name string) error {
 	secret, known := g.config.Secrets[name]
 	if !known {
 		hint := "The person defines one with [secrets.NAME] in the config."
 		if len(g.config.Secrets) > 0 {
 			hint = suggest.Hint(name, slices.Sorted(maps.Keys(g.config.Secrets)))
 		}
-		return "", fault.New(fault.BadInput, "there is no secret of that name. %s", hint)
+		return fault.New(fault.BadInput, "there is no secret of that name. %s", hint)
 	}
-	if !secret.Covers(site) {
+	if os.Getenv(secret.Env) == "" {
+		return fault.New(fault.BadInput, "the secret %q has no value. Set %s in tabwarden's environment.", name, secret.Env)
+	}
+	return nil
+}
+
+// secret returns the value of a named secret for use on an origin.
+func (g *Guard) secret(name string, site origin.Origin) (string, error) {
+	if secret, known := g.config.Secrets[name]; known && !secret.Covers(site) {
 		return "", fault.New(fault.Denied, "the secret %q may not go to %s. The person can add that to secrets.%[1]s.origins in the config.", name, site)
 	}
-	value := os.Getenv(secret.Env)
-	if value == "" {
-		return "", fault.New(fault.BadInput, "the secret %q has no value. Set %s in tabwarden's environment.", name, secret.Env)
-	}
-	return value, nil
+	return os.Getenv(g.config.Secrets[name].Env), g.CheckSecret(name)
 }
 
 func (g *Guard) secretsFor(url string) (values []string) {

@@ -6,6 +6,7 @@ import (
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
 // Handle is one call's way into one tab. Reading goes through its Page, which has each document judged.
@@ -70,15 +71,6 @@ func (h *Handle) Pin(ctx context.Context, element cdp.Element) (Pin, error) {
 	return Pin{element, facts}, err
 }
 
-// PinTarget binds a change to the element that a target means.
-func (h *Handle) PinTarget(ctx context.Context, target a11y.Target) (Pin, error) {
-	element, err := h.Resolve(ctx, target)
-	if err != nil {
-		return Pin{}, err
-	}
-	return h.Pin(ctx, element)
-}
-
 // Secret returns the value of a named secret, if it may go to the pinned element's origin.
 func (h *Handle) Secret(name string, pin Pin) (string, error) {
 	access, err := h.visit.judge(h.entry.id, pin.Document.Source())
@@ -117,6 +109,18 @@ func (h *Handle) Uploads(paths []string, pin Pin) ([]string, error) {
 // Document identifies the page that the tab shows now.
 func (h *Handle) Document() *cdp.Document {
 	return h.tab.Current()
+}
+
+// Origin is that of the page that the tab shows now.
+func (h *Handle) Origin() origin.Origin {
+	site, _ := origin.Of(h.tab.Current().Source().URL)
+	return site
+}
+
+// MayHearOfPage reports whether the caller may know which site the tab shows.
+func (h *Handle) MayHearOfPage() bool {
+	document := h.tab.Current()
+	return h.visit.mayHear(h.entry, cdp.Remark{Source: document.Source(), Document: document})
 }
 
 // Resume takes the tab's turn again, after the call has used another.

@@ -39,6 +39,12 @@ type PanelTab struct {
 	cdp.TabPlace
 }
 
+// SeenTab is a tab, and the URL that the person saw it at.
+type SeenTab struct {
+	PanelTab
+	URL string
+}
+
 // lease lends one caller one tab on one origin. What follows browser is guarded by the desk's mu.
 type lease struct {
 	id     string
@@ -135,7 +141,7 @@ func (g *Guard) lend(l *lease, examine func() error) error {
 		}
 		l.caller.makeCurrent(l.entry)
 		d.close(nil, func(k *card) bool {
-			return k.caller == l.caller && (k.Kind == requestCard || (k.Kind != changeCard && k.entry == l.entry))
+			return k.caller == l.caller && (k.Kind == requestCard || (k.isAnsweredByLending() && k.entry == l.entry))
 		})
 		event := "lent"
 		for _, former := range slices.Clone(d.leases) {
@@ -276,6 +282,9 @@ func (d *desk) showBanner(l *lease) {
 		l.hideBanner()
 	}
 	banner := cdp.Banner{Text: "tabwarden: this tab is lent to " + l.caller.name}
+	if l.caller.credential == TeachMode {
+		banner.Text = "tabwarden: recording your steps"
+	}
 	if l.state == paused {
 		banner = cdp.Banner{Text: "tabwarden: paused. No agent can see this tab", IsPaused: true}
 	} else if l.state != active {

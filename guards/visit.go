@@ -8,6 +8,7 @@ import (
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
 // Visit is one call's access to the browser. It has one tab at a time to itself, so no two can wait for each other.
@@ -23,6 +24,8 @@ type Visit struct {
 	Needs []Capability
 	// Notes tell the caller what the person did meanwhile.
 	Notes []string
+	// Only, if set, is the one origin that the step under way may work on.
+	Only origin.Origin
 
 	handles map[*tabEntry]*Handle
 	held    *tabEntry
@@ -70,6 +73,14 @@ func (v *Visit) mayGoOn(ctx context.Context) error {
 	return err
 }
 
+// Confine refuses any origin but the one that a routine was taught on.
+func (v *Visit) Confine(site origin.Origin) error {
+	if v.Only.IsWeb() && site != v.Only {
+		return fault.New(fault.Stale, "the step is for %s, and its page or element is on another site.", v.Only)
+	}
+	return nil
+}
+
 // TabInfo is a tab that the caller may use.
 type TabInfo struct {
 	Name, URL, Title string
@@ -104,10 +115,11 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 	if err != nil {
 		return nil, err
 	}
-	open := map[string]cdp.PageInfo{}
+	// A run has an empty context, also in a browser whose other tabs are a person's.
+	open, isPersons := map[string]cdp.PageInfo{}, !v.guard.policy.Load().Throwaway
 	for _, page := range pages {
 		open[page.ID] = page
-		if !browser.IsThrowaway() && v.mayOpen(page.ID, page.URL) == nil {
+		if isPersons && v.mayOpen(page.ID, page.URL) == nil {
 			v.entryFor(page.ID, nil)
 		}
 	}
@@ -133,7 +145,7 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 			v.noteRead(access)
 			info.URL, info.Title = page.URL, page.Title
 		} else if info.Withheld = v.withheld(entry); info.Withheld == "" {
-			if info.Withheld = notGrantedNote; !browser.IsThrowaway() && err != nil {
+			if info.Withheld = notGrantedNote; isPersons && err != nil {
 				continue
 			}
 		}
@@ -215,7 +227,11 @@ func (v *Visit) OpenTab(ctx context.Context) (*Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	tab, err := browser.OpenTab(ctx, v.wardenOf)
+	space, err := v.spaceIn(ctx, browser)
+	if err != nil {
+		return nil, err
+	}
+	tab, err := browser.OpenTab(ctx, v.wardenOf, space)
 	if err != nil {
 		return nil, err
 	}

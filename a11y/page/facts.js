@@ -1,6 +1,6 @@
 // What the guards need to know about an element or a page, by structure alone.
 import { CONTROLS } from "../../cdp/page/aim.js";
-import { refreshConcealed, secretFields, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
+import { conceal, refreshConcealed, secretFields, sensitiveFields, sensitiveKind } from "../../cdp/page/conceal.js";
 import { attr, elementAt, focusedElement, is, isFrame, isRendered, lineage, nearest, tagOf } from "../../cdp/page/dom.js";
 import { fieldFor, isEditable } from "../../cdp/page/fields.js";
 import { frameMatrix } from "../../cdp/page/geometry.js";
@@ -10,6 +10,7 @@ import { standaloneLine } from "./line.js";
 import { consider, looking } from "./probe.js";
 import { roleOf } from "./roles.js";
 import { isShown, shownRoots } from "./shown.js";
+import { shownValue, statesOf } from "./states.js";
 
 const SCRIPT_LINKS = `[href=""], [href="#"], [href="#!"], [href="#0"], [data-method], [data-turbo-method], [hx-post], [hx-put], [hx-patch], [hx-delete]`;
 
@@ -68,6 +69,16 @@ export function fieldFacts(id) {
 /** @param {number[]} ids */
 export function describe(ids) {
   return looking(() => ids.map((id) => (liveElement(id) ? standaloneLine(elementOf(id)) : { name: "" })));
+}
+
+/** @param {number} id */
+export function observe(id) {
+  return looking(() => {
+    const element = elementOf(id);
+    const states = statesOf(element, roleOf(element), "").map((state) => state.split("=")[0]);
+    if (element === focusedElement()) states.push("focused");
+    return { value: conceal(shownValue(element, roleOf(element))), states, isSensitive: !!sensitiveKind(element) };
+  });
 }
 
 /** The kind of sensitive field that the page shows, if any: what marks a sign-in or payment page. */

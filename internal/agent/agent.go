@@ -78,6 +78,7 @@ func (a *Agent) adopt(session *transcript.Session) *Chat {
 		}
 	}
 	c := newChat(a, session, actions.NewPatientSession(a.guard, session.Owner, a.log))
+	c.tools.KeepTrail()
 	a.open = append(a.open, c)
 	// Neither has to wait for the first question.
 	go func() {

@@ -25,6 +25,8 @@ type Chat struct {
 	*transcript.Session
 	agent *Agent
 	tools *actions.Session
+	// isUnattended marks the chat of a run's prompt step, which works in the run's own tab.
+	isUnattended bool
 	// What history holds, and told, are the running turn's alone.
 	reading sync.Mutex
 	history *history

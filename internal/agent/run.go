@@ -51,6 +51,8 @@ func (r *run) prepare(ctx context.Context, text string, gather func(context.Cont
 	}
 	if loan := r.tools.Caller().Loan(); loan != nil && loan.IsActive {
 		question.Attachments = append(question.Attachments, r.livePage(ctx, loan))
+	} else if tab := r.tools.Caller().CurrentTab(); tab != "" && r.isUnattended {
+		question.Attachments = append(question.Attachments, r.livePage(ctx, &guards.Loan{Tab: tab}))
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -153,7 +155,7 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) error {
 	for _, call := range calls {
 		result := r.callTool(ctx, call, hasFailed)
 		hasFailed = hasFailed || result.Code != ""
-		if err := r.store(transcript.Entry{Kind: transcript.Result, Call: call.ID, Text: result.Text, Code: result.Code, Images: result.JPEGs}); err != nil {
+		if err := r.store(transcript.Entry{Kind: transcript.Result, Call: call.ID, Text: result.Text, Code: result.Code, Images: result.JPEGs, Steps: result.Taken}); err != nil {
 			return err
 		}
 	}

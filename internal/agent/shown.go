@@ -22,9 +22,9 @@ type shownAttachment struct {
 	More bool `json:"more,omitempty"`
 }
 
-// Whole returns all of an entry but what only its model can read.
+// Whole returns all of an entry but what only its model and an export read.
 func Whole(entry transcript.Entry) Shown {
-	entry.Native = nil
+	entry.Native, entry.Steps = nil, nil
 	shown := Shown{Entry: entry}
 	for _, attachment := range entry.Attachments {
 		shown.Attachments = append(shown.Attachments, shownAttachment{Attachment: attachment})

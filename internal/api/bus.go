@@ -34,10 +34,7 @@ type busRequest struct {
 	ID                                                     int
 	Type, Caller, Lease, Approve, Card, Answer, Note, Name string
 	On                                                     bool
-	Tab                                                    struct {
-		guards.PanelTab
-		URL string
-	}
+	Tab                                                    guards.SeenTab
 }
 
 type browserState struct {
@@ -216,7 +213,7 @@ func (p *panels) sendStates(ctx context.Context, in inbox, me *panel) {
 func (p *panels) serve(ctx context.Context, me *panel, request busRequest) (any, error) {
 	switch consent := p.consent; request.Type {
 	case "lend":
-		return nil, consent.Lend(ctx, request.Caller, request.Tab.PanelTab, request.Tab.URL)
+		return nil, consent.Lend(ctx, request.Caller, request.Tab)
 	case "extend":
 		return nil, consent.Extend(request.Lease)
 	case "pause":

@@ -37,6 +37,14 @@ func (s *server) addChatRoutes(route func(pattern string, handle visitorHandler)
 	route("DELETE /api/sessions/{id}", remove)
 	route("GET /api/sessions/{id}", inChat(showChat))
 	route("GET /api/sessions/{id}/entries/{n}", inChat(showEntry))
+	route("GET /api/sessions/{id}/run", inChat(func(_ *visitor, chat *agent.Chat) (any, error) {
+		entries, err := chat.Entries(0, chat.End())
+		if err != nil {
+			return nil, err
+		}
+		text, err := transcript.RunFile(entries)
+		return exported{"chat-" + chat.ID + ".toml", text}, err
+	}))
 	route("POST /api/sessions/{id}/turn", inChat(s.takeTurn))
 	route("GET /api/sessions/{id}/turn", inChat(func(v *visitor, chat *agent.Chat) (any, error) { return follow(v, chat.Turn()) }))
 	route("DELETE /api/sessions/{id}/turn", inChat(func(_ *visitor, chat *agent.Chat) (any, error) {

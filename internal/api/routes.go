@@ -45,6 +45,7 @@ func (s *server) routes() http.Handler {
 		s.addChatRoutes(route)
 		s.addSettingRoutes(route)
 		s.addFrameRoutes(route)
+		s.addRoutineRoutes(route)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")

@@ -40,10 +40,7 @@ const (
 // Wanted is an attachment, or where to get one; see docs/chat-api.md.
 type Wanted struct {
 	transcript.Attachment
-	Tab *struct {
-		guards.PanelTab
-		URL string
-	}
+	Tab  *guards.SeenTab
 	File []byte
 }
 

@@ -28,8 +28,8 @@ func (g Getter) fromTab(ctx context.Context, wanted Wanted) (transcript.Attachme
 	limited, cancel := context.WithTimeoutCause(ctx, limit, overdue)
 	defer cancel()
 	var identity a11y.Identity
-	redact, err := g.Consent.Glimpse(limited, wanted.Tab.PanelTab, wanted.Tab.URL, got.Kind, needs, func(tab *a11y.Page) (err error) {
-		if identity, err = tab.Identify(limited); err != nil || (needs == guards.Page && identity.Type == pdfType) {
+	redact, err := g.Consent.Glimpse(limited, *wanted.Tab, got.Kind, needs, func(tab *a11y.Page) (err error) {
+		if identity, err = tab.Identify(limited); err != nil || identity.Type == pdfType {
 			return err
 		}
 		got.Text, got.Images, err = contentOf(limited, tab, wanted)
@@ -38,10 +38,10 @@ func (g Getter) fromTab(ctx context.Context, wanted Wanted) (transcript.Attachme
 	if err != nil {
 		return got, err
 	}
-	if identity.Type == pdfType && got.Kind == selection {
-		return got, fault.New(fault.BadInput, "a PDF's selection can't be read. Copy it into your question, or attach the page.")
+	if identity.Type == pdfType && got.Kind != page && got.Kind != pdf {
+		return got, fault.New(fault.BadInput, "of a PDF, only the whole can be attached. Attach this page, and copy any passage into your question.")
 	}
-	if identity.Type == pdfType && needs == guards.Page {
+	if identity.Type == pdfType {
 		return g.linkedPDF(ctx, got.URL)
 	}
 	got.Title, got.URL, got.Text = redact(identity.Title), redact(got.URL), redact(got.Text)
@@ -69,11 +69,14 @@ func contentOf(ctx context.Context, tab *a11y.Page, wanted Wanted) (text string,
 			return "", nil, err
 		}
 		shot.Element = &found
+		if text, err = tab.Describe(ctx, found); err != nil {
+			return "", nil, err
+		}
 	case pdf:
 		return "", nil, fault.New(fault.BadInput, "the tab doesn't show a PDF.")
 	}
 	taken, err := tab.Photograph(ctx, shot)
-	return "", taken.JPEGs, err
+	return text, taken.JPEGs, err
 }
 
 func pageIn(ctx context.Context, tab *a11y.Page) (string, [][]byte, error) {

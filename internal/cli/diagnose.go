@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -71,13 +70,8 @@ func (f *diagnoseFlags) check() (cdp.Emulation, error) {
 	if !slices.Contains(failLevels, f.failOn) {
 		return cdp.Emulation{}, fmt.Errorf("--fail-on can't be %q. %s", f.failOn, suggest.Hint(f.failOn, failLevels))
 	}
-	if f.jobs < 1 {
-		return cdp.Emulation{}, errors.New("--jobs must be at least 1")
-	}
-	for _, file := range []string{f.html, f.har} {
-		if folder, err := os.Stat(filepath.Dir(file)); err != nil || !folder.IsDir() {
-			return cdp.Emulation{}, fmt.Errorf("can't write %s: there is no folder %s", file, filepath.Dir(file))
-		}
+	if err := checkJobsAndOutputs(f.jobs, f.html, f.har); err != nil {
+		return cdp.Emulation{}, err
 	}
 	return actions.ParseEmulation(f.device, f.viewport, f.network, f.cpu)
 }
@@ -148,12 +142,7 @@ func (f *diagnoseFlags) write(pages []*actions.Diagnosis) (err error) {
 	} else {
 		err = report.Text(os.Stdout, pages, isatty.IsTerminal(os.Stdout.Fd()) && os.Getenv("NO_COLOR") == "")
 	}
-	var content bytes.Buffer
-	if f.html != "" {
-		err = errors.Join(err, report.HTML(&content, pages), os.WriteFile(f.html, content.Bytes(), 0o600))
-	}
-	if content.Reset(); f.har != "" {
-		err = errors.Join(err, report.HAR(&content, pages, version()), os.WriteFile(f.har, content.Bytes(), 0o600))
-	}
-	return err
+	return errors.Join(err,
+		writeReport(f.html, func(out io.Writer) error { return report.HTML(out, pages) }),
+		writeReport(f.har, func(out io.Writer) error { return report.HAR(out, pages, version()) }))
 }

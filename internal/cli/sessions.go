@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabwarden/tabwarden/internal/config"
+	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/transcript"
 )
 
@@ -42,7 +43,7 @@ func sessionsCommand(flags *settingFlags) *cobra.Command {
 	}
 	var asJSON, purgesAll bool
 	var format string
-	var olderThan time.Duration
+	var days float64
 	list := add(&cobra.Command{Use: "list", Short: "List the chats, latest first", Args: cobra.NoArgs},
 		func(_ *cobra.Command, chats storedChats, _ []string) error { return chats.list(asJSON) })
 	list.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
@@ -50,21 +51,21 @@ func sessionsCommand(flags *settingFlags) *cobra.Command {
 		func(_ *cobra.Command, chats storedChats, words []string) error { return chats.export(words[0], "") })
 	export := add(&cobra.Command{Use: "export ID", Short: "Print all of a chat, with what its model was sent", Args: asInUsage},
 		func(_ *cobra.Command, chats storedChats, words []string) error {
-			if format != "markdown" && format != "json" {
-				return errors.New("--format must be markdown or json")
+			if format != "markdown" && format != "json" && format != "run" {
+				return errors.New("--format must be markdown, json or run")
 			}
 			return chats.export(words[0], format)
 		})
-	export.Flags().StringVar(&format, "format", "markdown", "`markdown`, or json, which has the pictures too")
+	export.Flags().StringVar(&format, "format", "markdown", "`markdown`; json, which has the pictures too; or run, for its successful steps as a run file")
 	purge := add(&cobra.Command{Use: "purge [ID]...", Short: "Delete chats for good"},
 		func(command *cobra.Command, chats storedChats, ids []string) error {
-			if len(slices.DeleteFunc([]bool{len(ids) > 0, purgesAll, olderThan > 0}, func(isGiven bool) bool { return !isGiven })) != 1 {
-				return errors.New("say which chats: their IDs, --older-than TIME or --all")
+			if len(slices.DeleteFunc([]bool{len(ids) > 0, purgesAll, days > 0}, func(isGiven bool) bool { return !isGiven })) != 1 {
+				return errors.New("say which chats: their IDs, --older-than DAYS or --all")
 			}
-			return chats.purge(command, ids, olderThan)
+			return chats.purge(command, ids, config.Span(days, 24*time.Hour))
 		})
 	purge.Flags().BoolVar(&purgesAll, "all", false, "delete every chat")
-	purge.Flags().DurationVar(&olderThan, "older-than", 0, "delete those last used over `TIME` ago, such as 720h")
+	purge.Flags().Float64Var(&days, "older-than", 0, "delete those last used over so many `DAYS` ago")
 	command := add(&cobra.Command{Use: "sessions", Short: "List, show, export and delete the side panel's chats", Args: cobra.NoArgs},
 		func(_ *cobra.Command, chats storedChats, _ []string) error { return chats.list(false) })
 	command.AddCommand(list, show, export, purge)
@@ -116,6 +117,14 @@ func (c storedChats) export(id, format string) error {
 			transcript.Header
 			Entries []transcript.Entry `json:"entries"`
 		}{session.Header, entries})
+	}
+	if format == "run" {
+		text, err := transcript.RunFile(entries)
+		if err != nil {
+			return errors.New(fault.Sentence(err))
+		}
+		_, err = fmt.Print(text)
+		return err
 	}
 	out := bufio.NewWriter(os.Stdout)
 	for line := range strings.Lines(transcript.Markdown(summary, entries, format != "")) {

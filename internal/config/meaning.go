@@ -89,15 +89,15 @@ func (c *Config) checkChat() *problem {
 
 func (c *Config) checkSite(site Site, path keyPath) *problem {
 	if site.Origin.Subdomains || site.Origin.AnyPort {
-		return problemAt(path.with("origin"), "site.origin must be one origin. Write its host and port without *.")
+		return problemAt(path.With("origin"), "site.origin must be one origin. Write its host and port without *.")
 	}
 	if site.BasicAuth != nil {
-		if found := c.checkSecretUse(site.BasicAuth.Secret, site.Origin.Origin, path.with("basic_auth")); found != nil {
+		if found := c.checkSecretUse(site.BasicAuth.Secret, site.Origin.Origin, path.With("basic_auth")); found != nil {
 			return found
 		}
 	}
 	for _, header := range slices.Sorted(maps.Keys(site.Headers)) {
-		at := path.with("headers").with(header)
+		at := path.With("headers").With(header)
 		if !httpguts.ValidHeaderFieldName(header) {
 			return problemAt(at, `site.headers: %q is not a header name. Write one such as "X-Api-Key".`, header)
 		}

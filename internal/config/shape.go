@@ -62,7 +62,7 @@ func checkList(list reflect.Value, member reflect.Type, path keyPath) *problem {
 		return problemAt(path, `%s must be a list, such as ["a", "b"].`, path)
 	}
 	for i := range list.Len() {
-		if found := checkShape(list.Index(i).Interface(), member, "", path.with(i)); found != nil {
+		if found := checkShape(list.Index(i).Interface(), member, "", path.With(i)); found != nil {
 			return found
 		}
 	}
@@ -76,9 +76,9 @@ func checkTable(table map[string]any, wanted reflect.Type, path keyPath) *proble
 		if wanted.Kind() == reflect.Map {
 			field.Type = wanted.Elem()
 		} else if !known {
-			return problemAt(path.with(key), "unknown key %q. %s", path.with(key), keyHint(key, fields))
+			return problemAt(path.With(key), "unknown key %q. %s", path.With(key), keyHint(key, fields))
 		}
-		if found := checkShape(table[key], field.Type, field.Tag.Get("enum"), path.with(key)); found != nil {
+		if found := checkShape(table[key], field.Type, field.Tag.Get("enum"), path.With(key)); found != nil {
 			return found
 		}
 	}

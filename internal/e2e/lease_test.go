@@ -246,3 +246,17 @@ func TestTwoClientsAtOnce(t *testing.T) {
 	ada.stop()
 	p.seesNo(anyLease)
 }
+
+func TestATabThatWasPrerenderedIsLent(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, "")
+	a := p.agent("helper")
+	p.site.page("/next", `<title>Next</title><button onclick="this.textContent = 'Done'">Go</button><script>if (document.prerendering) fetch("/api?text=early")</script>`)
+	tab := p.visit("/", "First", `<script type=speculationrules>{"prerender": [{"urls": ["/next"]}]}</script><a href=/next>Next</a>`)
+	eventually(t, "the next page is prerendered", func() bool { return len(p.site.received("/api")) > 0 })
+	p.chrome.evaluate(tab, `document.links[0].click()`)
+	p.lend("Next", "helper")
+	p.approves(a, "click", args{"target": "button"}).has("Done")
+	p.approves(a, "navigate", args{"action": "reload"}).has(`button "Go"`)
+	p.snapshot(200, p.source("page", p.shop()+"/next")).has("Go")
+}

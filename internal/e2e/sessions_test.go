@@ -64,7 +64,7 @@ func TestSessionsOutlastATornLineAndALostIndex(t *testing.T) {
 	}
 
 	s.run(2, "sessions", "purge").has("--all")
-	s.run(0, "sessions", "purge", "--older-than", "1h").has("Deleted 0 of 3")
+	s.run(0, "sessions", "purge", "--older-than", "1").has("Deleted 0 of 3")
 	s.run(0, "sessions", "purge", first.id)
 	first.send(404, "POST", "/turn", args{"text": "anybody?"})
 	result{t: t, call: "the index", text: readFile(t, folder, "index.json")}.has("second question").lacks("first question")

@@ -120,7 +120,7 @@ func TestATurnStreamsStopsAndFailsReadably(t *testing.T) {
 	s := serve(t, setup{config: "[chat]\nmax_steps = 3", env: models.Env()}, "--attach", startChrome(t, nil).endpoint)
 	token := s.token("script")
 	c := s.newChat(token)
-	s.request(200, "GET /api/providers", "", c.bearer).has(`"ready":true`, scripted.Model, "OPENAI_API_KEY").lacks(scripted.Key)
+	s.request(200, "GET /api/providers", "", c.bearer).has(`"ready":true`, `"default":"`+scripted.Model+`","automatic":true`, "OPENAI_API_KEY").lacks(scripted.Key)
 	eventually(t, "the extension has paired", func() bool { return s.request(200, "GET /health", "", c.bearer).holds(`"panel":true`) })
 	s.run(0, "doctor", "--attach", "auto").has("ok    model", "anthropic/"+scripted.Model)
 

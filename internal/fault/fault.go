@@ -29,6 +29,8 @@ const (
 	BadInput         Code = "bad_input"
 	TooLarge         Code = "too_large"
 	BrowserGone      Code = "browser_gone"
+	// Unmet is for a run file's expectation.
+	Unmet Code = "unmet"
 )
 
 // Error keeps our own words apart from a page's, so that the page's can be fenced.
@@ -70,7 +72,7 @@ func Sentence(err error) string {
 	if first, _, _ := strings.Cut(text, " "); strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && first != "" && first != "tabwarden" {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
-	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
+	if strings.TrimRight(text, ".?:") == text {
 		text += "."
 	}
 	return text

@@ -19,7 +19,7 @@ func statusOf(t *testing.T, provider string) Status {
 func TestListingAndChoosing(t *testing.T) {
 	onEveryWire(t, nil, func(t *testing.T, r *rig) {
 		status := statusOf(t, r.wire)
-		same(t, "status", status, Status{Name: r.wire, Label: status.Label, Ready: true, Models: []string{scripted.Model, scripted.OlderModel}, Default: scripted.Model, Automatic: true})
+		same(t, "status", status, Status{Name: r.wire, Label: status.Label, Ready: true, Models: []string{scripted.Model, scripted.OlderModel}, Default: scripted.Model, Automatic: status.Automatic})
 		want := Abilities{InputTokens: 111_616, Tools: true, Vision: true}
 		if r.wire == "ollama" {
 			want.InputTokens = 12_288

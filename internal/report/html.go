@@ -1,18 +1,21 @@
 package report
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tabwarden/tabwarden/actions"
 	"github.com/tabwarden/tabwarden/diagnostics"
+	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
-//go:embed report.html
-var pageTemplate string
+//go:embed *.html
+var templates embed.FS
 
 // bar is a request in the waterfall. Start, Wait and Receive are percentages of the whole load.
 type bar struct {
@@ -42,9 +45,23 @@ func waterfallOf(page *actions.Diagnosis) (chart waterfall) {
 	return chart
 }
 
-// HTML writes one self-contained page. It has no script, and its policy would let none run.
+// HTML writes the report of diagnoses.
 func HTML(out io.Writer, pages []*actions.Diagnosis) error {
-	parsed, err := template.New("report").Funcs(template.FuncMap{
+	return writePage(out, "diagnosis.html", map[string]any{"Pages": pages})
+}
+
+// RunHTML writes the report of runs, the failed ones first.
+func RunHTML(out io.Writer, results []runfile.Result) error {
+	hasFailed := func(result runfile.Result) bool { return result.Status == runfile.Failed }
+	failed := slices.DeleteFunc(slices.Clone(results), func(result runfile.Result) bool { return !hasFailed(result) })
+	return writePage(out, "runs.html", map[string]any{"Results": append(failed, slices.DeleteFunc(slices.Clone(results), hasFailed)...), "Tally": runTally(results)})
+}
+
+// writePage writes one self-contained page. It has no script, and its policy would let none run.
+func writePage(out io.Writer, name string, content map[string]any) error {
+	parsed, err := template.New(name).Funcs(template.FuncMap{
+		"next":  func(index int) int { return index + 1 },
+		"share": func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*part.Seconds()/whole.Seconds()) },
 		"tally": Tally, "waterfall": waterfallOf, "size": diagnostics.Size,
 		"jpeg": func(picture []byte) template.URL {
 			return template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(picture))
@@ -58,9 +75,10 @@ func HTML(out io.Writer, pages []*actions.Diagnosis) error {
 			}
 			return "good"
 		},
-	}).Parse(pageTemplate)
+	}).ParseFS(templates, name, "head.html")
 	if err != nil {
 		return err
 	}
-	return parsed.Execute(out, map[string]any{"Pages": pages, "Made": time.Now().UTC().Format("2006-01-02 15:04 UTC")})
+	content["Made"] = time.Now().UTC().Format("2006-01-02 15:04 UTC")
+	return parsed.Execute(out, content)
 }

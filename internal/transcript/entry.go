@@ -6,6 +6,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/model"
+	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
 const version = 1
@@ -46,9 +47,10 @@ type Entry struct {
 	Native *model.Native `json:"native,omitempty"`
 	Usage  model.Usage   `json:"usage,omitzero"`
 
-	Call   string     `json:"call,omitempty"`
-	Code   fault.Code `json:"code,omitempty"`
-	Images [][]byte   `json:"images,omitempty"`
+	Call   string          `json:"call,omitempty"`
+	Code   fault.Code      `json:"code,omitempty"`
+	Images [][]byte        `json:"images,omitempty"`
+	Steps  []runfile.Taken `json:"steps,omitempty"`
 }
 
 // Attachment is something from a page or a file that was sent with a question.

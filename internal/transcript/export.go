@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
 // Markdown writes a chat out. withPages adds the text of its attachments and results.
@@ -52,4 +55,16 @@ func Markdown(summary Summary, entries []Entry, withPages bool) string {
 
 func code(parts ...string) string {
 	return "`" + strings.Join(strings.Fields(strings.ReplaceAll(strings.Join(parts, " "), "`", "'")), " ") + "`"
+}
+
+// RunFile writes out the steps that succeeded in a chat.
+func RunFile(entries []Entry) (string, error) {
+	var trail []runfile.Taken
+	for _, entry := range entries {
+		trail = append(trail, entry.Steps...)
+	}
+	if trail == nil {
+		return "", fault.New(fault.BadInput, "the chat has taken no step in a page.")
+	}
+	return runfile.OfTrail(titleOf(entries[0]), trail).TOML(), nil
 }

@@ -106,21 +106,27 @@ func (s *Store) summarize(id string, written int64) Summary {
 	}
 	summary.Size = session.size()
 	if first, _ := session.Entries(1, 2); first != nil {
-		words := first[0].Text
+		summary.Title = titleOf(first[0])
 		for _, attachment := range slices.Backward(first[0].Attachments) {
 			if site, _ := origin.Of(attachment.URL); site.IsWeb() {
 				summary.Site = site.String()
 			}
-			words = cmp.Or(words, attachment.Title, attachment.Kind)
 		}
-		title := []rune(strings.Join(strings.Fields(words), " "))
-		summary.Title = string(title[:min(len(title), longestTitle)])
 	}
 	last, _ := session.Entries(session.End()-2, session.End())
 	for _, entry := range last {
 		summary.Updated = entry.Time
 	}
 	return summary
+}
+
+func titleOf(question Entry) string {
+	words := question.Text
+	for _, attachment := range question.Attachments {
+		words = cmp.Or(words, attachment.Title, attachment.Kind)
+	}
+	title := []rune(strings.Join(strings.Fields(words), " "))
+	return string(title[:min(len(title), longestTitle)])
 }
 
 // Delete removes sessions, and what the index has of them.

@@ -1,0 +1,158 @@
+package runfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tabwarden/tabwarden/internal/suggest"
+)
+
+var reference = regexp.MustCompile(`\$?\$\{(\w*)\}?`)
+
+// variable is what a name stands for.
+type variable struct {
+	value string
+	// isTemplate says that the value is from a file, and may name others.
+	isTemplate bool
+	// isData marks a parameter or a captured value, which never becomes part of a target's or an address's structure.
+	isData bool
+}
+
+type scope map[string]variable
+
+// piece is a stretch of an argument: the step's own words if it has no name, and otherwise a variable's.
+type piece struct {
+	name string
+	variable
+}
+
+// pieces splits a text at its references. Where isLenient, what names no variable is left as it is.
+func (s scope) pieces(text string, within []string, isLenient bool) (all []piece, err error) {
+	own := func(words string) {
+		if words != "" {
+			all = append(all, piece{strings.Join(within[:min(1, len(within))], ""), variable{value: words}})
+		}
+	}
+	copied := 0
+	for _, at := range reference.FindAllStringSubmatchIndex(text, -1) {
+		own(text[copied:at[0]])
+		written, name := text[at[0]:at[1]], text[at[2]:at[3]]
+		copied = at[1]
+		switch found, isKnown := s[name]; {
+		case strings.HasPrefix(written, "$$"):
+			own(written[1:])
+		case isLenient && (!isKnown || !strings.HasSuffix(written, "}")):
+			own(written)
+		case !strings.HasSuffix(written, "}"):
+			return nil, fmt.Errorf("%s isn't closed. Write ${name}, or $${ for those very characters", written)
+		case !isKnown:
+			return nil, fmt.Errorf("there is no variable %q. %s", name, s.hint(name))
+		case slices.Contains(within, name):
+			return nil, fmt.Errorf("the variable %q is defined by itself", name)
+		case found.isTemplate:
+			inner, err := s.pieces(found.value, append(slices.Clip(within), name), false)
+			if all = append(all, inner...); err != nil {
+				return nil, err
+			}
+		default:
+			all = append(all, piece{name, found})
+		}
+		if len(all) > 10_000 {
+			return nil, fmt.Errorf("the variable %q expands too far", name)
+		}
+	}
+	own(text[copied:])
+	return all, nil
+}
+
+func (s scope) hint(name string) string {
+	if closest := suggest.Closest(name, slices.Sorted(maps.Keys(s))); closest != "" {
+		return fmt.Sprintf("Did you mean %q?", closest)
+	}
+	return "Define it under [vars] or with --var, or capture it in an earlier step with as"
+}
+
+// expand fills in the variables of an argument, each so that it stays text in that kind of argument.
+func (s scope) expand(argument, text string, fence func(string) string) (string, error) {
+	pieces, err := s.pieces(text, nil, argument == "script")
+	var out strings.Builder
+	isQuoted := false
+	for i, each := range pieces {
+		value := each.value
+		switch isTarget := argument == "target" || argument == "to"; {
+		case argument == "script" && each.name != "":
+			if value = quoted(value); i > 0 && pieces[i-1].name == each.name && !each.isData {
+				value = "+" + value
+			}
+		case isQuoted && each.name != "":
+			value = quoted(value)
+			value = value[1 : len(value)-1]
+		case each.isData && (isTarget || argument == "keys" || argument == "secret" || argument == "do"):
+			return "", fmt.Errorf(`in %s, ${%s} may only stand inside a name's quotes, as in button "${%[2]s}"`, argument, each.name)
+		case isTarget || (argument == "gone" && targetStart.MatchString(text)):
+			isQuoted = isQuoted != (strings.Count(escapes.Replace(value), `"`)%2 == 1)
+		case argument == "url" && each.name != "" && strings.Contains(out.String(), "?") && (each.isData || pieces[i-1].name != each.name):
+			value = url.QueryEscape(value)
+		case argument == "url" && each.isData && i > 0:
+			value = url.PathEscape(value)
+		case argument == "goal" && each.isData:
+			value = "\n" + fence(value) + "\n"
+		}
+		out.WriteString(value)
+	}
+	return out.String(), err
+}
+
+var (
+	escapes     = strings.NewReplacer(`\\`, "", `\"`, "")
+	targetStart = regexp.MustCompile(`^(\w+ "|css=)`)
+)
+
+func quoted(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text)
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// expandValue is expand for an argument of any type.
+func (s scope) expandValue(argument string, value any, fence func(string) string) (_ any, err error) {
+	var members []any
+	switch value := value.(type) {
+	case string:
+		return s.expand(argument, value, fence)
+	case map[string]any:
+		table := map[string]any{}
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if table[name], err = s.expandValue(name, value[name], fence); err != nil {
+				return nil, err
+			}
+		}
+		return table, nil
+	case []map[string]any:
+		for _, each := range value {
+			members = append(members, each)
+		}
+	case []any:
+		members = slices.Clone(value)
+	default:
+		return value, nil
+	}
+	for i := range members {
+		// Each of fill's pairs starts with a target.
+		inner := map[string]string{"fill": "pair"}[argument]
+		if argument == "pair" && i == 0 {
+			inner = "target"
+		}
+		if members[i], err = s.expandValue(inner, members[i], fence); err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
+}
