@@ -1,7 +1,8 @@
 // Reads an answer aloud, with a voice of this machine only: any other would send the text away.
 import { iconButton, relabel } from "../icons.js";
 
-const VOICES_MS = 1000;
+/** The system may first have to start its speech service. */
+const VOICES_MS = 4000;
 
 /** @type {(() => void) | undefined} */
 let stopReading;

@@ -1,6 +1,6 @@
 // Asks for a routine's parameters, starts it, and says how it went.
 import { button, field, h, idOf, keyed, onEnter, setText, show, showText } from "../dom.js";
-import { guard } from "../guard.js";
+import { guard, watchingMoves } from "../guard.js";
 import { model, render, tabAt } from "../model.js";
 import { counted, oneLine, originOf, visible } from "../text.js";
 import { Replay } from "./replay.js";
@@ -40,6 +40,7 @@ export function runnerPart(first) {
   let tab;
   /** @type {Element | null} */
   let opener = null;
+  let shownProgress = "";
 
   async function begin() {
     const values = Object.fromEntries(
@@ -113,6 +114,10 @@ export function runnerPart(first) {
 
       show(report, replay);
       show(stop, isRunning);
+      // Cards are drawn after this and take room from the view, which would push Stop out of sight.
+      const progress = replay ? `${replay.status} ${isRunning && model.snapshot.state?.cards.length}` : "";
+      if (progress !== shownProgress) queueMicrotask(() => watchingMoves(() => report.scrollIntoView({ block: "nearest" })));
+      shownProgress = progress;
       if (!replay) return report.removeAttribute("data-replay");
       const hasFailed = replay.status === "failed" && !replay.wasStopped;
       report.dataset.replay = replay.status;

@@ -23,6 +23,9 @@ export const teaching = {
   interruption: "",
 };
 
+/** A stream that breaks looks the same either way. */
+const CUT_OFF = "the panel was closed, or lost its connection";
+
 let wasFinished = false;
 
 /** Closing the panel ends a recording, so a copy waits in the browser's memory for this window's next panel. */
@@ -34,7 +37,7 @@ async function update(change) {
   render();
   const { lesson, isRecording, interruption } = teaching;
   await chrome.storage.session.set({
-    [await storageKey]: { lesson, interruption: isRecording ? "the panel was closed" : interruption },
+    [await storageKey]: { lesson, interruption: isRecording ? CUT_OFF : interruption },
   });
 }
 
@@ -59,7 +62,7 @@ export async function teach(shown) {
     update({ caller, lesson, isRecording: true });
   });
   if (!teaching.isRecording) return reply;
-  update({ isRecording: false, interruption: wasFinished ? "" : reason || "the connection to tabwarden ended" });
+  update({ isRecording: false, interruption: wasFinished ? "" : reason || CUT_OFF });
   return {};
 }
 
