@@ -35,6 +35,7 @@ type runStepInput struct {
 	TimeoutMS int             `arg:"timeout_ms" range:"0,45000"`
 	Captures  bool            `arg:"captures"`
 	Match     string          `arg:"match"`
+	IsSilent  bool            `arg:"silent"`
 
 	tool  *Tool
 	match *regexp.Regexp
@@ -71,6 +72,9 @@ func runStepTool() *Tool {
 			err := do(ctx, c)
 			if err == nil && in.Captures {
 				err = c.capture(in.match)
+			}
+			if err == nil && in.IsSilent {
+				c.touched = nil
 			}
 			if !isPremature(err) || c.hasEverActed || c.visit.HasAsked || c.used == nil || c.used.Ended() != nil || time.Now().After(deadline) {
 				return err
@@ -134,11 +138,17 @@ func PlayerOf(runner Runner) runfile.Player {
 		for result.Code == fault.Pending && ctx.Err() == nil {
 			result = runner.Queue("wait", argumentsOf(map[string]string{"approval": pendingID.FindString(result.Text)}))(ctx)
 		}
-		return answerOf(result)
+		answer := answerOf(result)
+		if answer.Code != "" {
+			// People read these, and can do nothing with a ref.
+			answer.Page = refs.ReplaceAllString(answer.Page, "")
+		}
+		return answer
 	}}
 }
 
 var (
+	refs       = regexp.MustCompile(` @e\d+\b`)
 	pendingID  = regexp.MustCompile(`\bp\d+\b`)
 	fencedText = regexp.MustCompile(`(?s)^<untrusted \d+>\n(.*)\n</untrusted \d+>`)
 )

@@ -110,6 +110,16 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
+	// It goes first, while no other browser is running.
+	var runs string
+	if o.rows[len(o.rows)-1].id == runRow.id {
+		fmt.Fprintln(os.Stderr, "measuring", runRow.id)
+		at.home, o.rows = folder, o.rows[:len(o.rows)-1]
+		if runs, err = b.compareRuns(ctx, at, chromePath); err != nil || len(o.rows) == 0 {
+			fmt.Print(runs)
+			return err
+		}
+	}
 	browser, err := fitChrome(ctx, chromePath, filepath.Join(folder, "fit"), b.site)
 	if err != nil {
 		return err
@@ -132,7 +142,7 @@ func run(ctx context.Context, o options) error {
 			return context.Cause(ctx)
 		}
 	}
-	fmt.Print(report(all, o.rounds, browser.version(ctx)))
+	fmt.Print(report(all, o.rounds, browser.version(ctx)), runs)
 	if slices.ContainsFunc(all, func(r *result) bool { return r.err != nil }) {
 		return errors.New("some trials failed")
 	}

@@ -69,4 +69,5 @@ var rows = []row{
 		verify: shows("abs()", "maketrans()", "zscore()", "Found a bug")},
 	{id: "flood", title: "100,000 messages and 10,000 requests", job: floodJob, path: "/flood", once: true,
 		verify: shows("message 100000", "older messages were dropped", "/part/10000.js")},
+	runRow,
 }

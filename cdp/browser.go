@@ -38,6 +38,8 @@ type Options struct {
 	Scripts []fs.FS
 	// ReadingModules names those that a borrowed tab needs. The others would leave their listeners in its page.
 	ReadingModules []string
+	// UsesSpaces says that every tab will be in a Space, so that a launched browser needs no window to start with.
+	UsesSpaces bool
 	// Observes turns on what only an Observer needs: Chrome's own messages and issues, and signals.
 	Observes bool
 	// SecretsFor returns the values that a document from this URL may show, and that must be concealed there.

@@ -102,7 +102,10 @@ func flagsFor(options Options, profile string) []string {
 			flags = append(flags, flag)
 		}
 	}
-	return append(flags, disableFeaturesFlag+strings.Join(features, ","), BlankURL)
+	if flags = append(flags, disableFeaturesFlag+strings.Join(features, ",")); options.UsesSpaces {
+		return append(flags, "--no-startup-window")
+	}
+	return append(flags, BlankURL)
 }
 
 func (p *process) start(executable string, flags []string) (chromedp.Transport, error) {

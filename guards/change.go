@@ -138,7 +138,7 @@ func (h *Handle) rule(change Change) (ruling, error) {
 		site, _ := origin.Of(cmp.Or(change.URL, source.URL))
 		return ruling{access: Access{Origin: site}}, v.guard.desk.barred()
 	}
-	if change.Verb == Evaluate && v.guard.hasTypedSecret(h.tab) {
+	if change.Verb == Evaluate && v.hasTypedSecret(h.tab) {
 		return ruling{}, fault.New(fault.Denied, "a named secret was typed on an origin that this tab shows, and script could read it.")
 	}
 	var found ruling
@@ -270,10 +270,23 @@ func (p Pin) isOrdinaryToClick(site origin.Origin) bool {
 	return p.Editable || p.Discloses || slices.Contains(selectionRoles, p.Role)
 }
 
-func (g *Guard) hasTypedSecret(tab *cdp.Tab) bool {
+// secretPlace is an origin in one caller's empty context or, with no caller, in the browser that all share.
+type secretPlace struct {
+	caller *Caller
+	site   origin.Origin
+}
+
+func (c *Caller) placeOf(site origin.Origin) secretPlace {
+	if c.guard.isolates {
+		return secretPlace{c, site}
+	}
+	return secretPlace{site: site}
+}
+
+func (c *Caller) hasTypedSecret(tab *cdp.Tab) bool {
 	return slices.ContainsFunc(tab.Documents(), func(document *cdp.Document) bool {
 		site, _ := origin.Of(document.Source().URL)
-		_, hasSecret := g.secretOrigins.Load(site)
+		_, hasSecret := c.guard.secretOrigins.Load(c.placeOf(site))
 		return hasSecret
 	})
 }

@@ -42,7 +42,7 @@ type Guard struct {
 	capabilities atomic.Pointer[map[Capability]bool]
 	// turns holds a channel for each tab, which one call at a time fills.
 	turns sync.Map
-	// secretOrigins holds the origins on which a named secret has been typed.
+	// secretOrigins holds a secretPlace for each origin on which a named secret has been typed.
 	secretOrigins sync.Map
 }
 

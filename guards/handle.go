@@ -79,7 +79,7 @@ func (h *Handle) Secret(name string, pin Pin) (string, error) {
 	}
 	value, err := h.visit.guard.secret(name, access.Origin)
 	if err == nil {
-		h.visit.guard.secretOrigins.Store(access.Origin, true)
+		h.visit.guard.secretOrigins.Store(h.visit.placeOf(access.Origin), true)
 	}
 	return value, err
 }

@@ -136,7 +136,7 @@ func (g *Guard) open(endpoint string) (*cdp.Browser, error) {
 	options := cdp.Options{
 		Attach: endpoint, MayPrompt: g.mayPrompt(), Path: wanted.Path, Args: wanted.Args, Headed: wanted.Headed, Sites: sites,
 		Scripts: []fs.FS{a11y.Scripts, diagnostics.Scripts}, ReadingModules: a11y.ReadingModules,
-		Observes:   g.IsOn(Diagnostics) || policy.HasPanel,
+		UsesSpaces: g.isolates, Observes: g.IsOn(Diagnostics) || policy.HasPanel,
 		SecretsFor: g.secretsFor, TabClosed: g.tabClosed, Log: g.log,
 		KeepDownload: func(file, name string) (string, error) { return g.workspace.Load().KeepDownload(file, name) },
 	}

@@ -74,10 +74,11 @@ func parseValues(pairs []string) (map[string]string, error) {
 
 // suite is one run of some files.
 type suite struct {
-	settings *config.Config
-	guard    *guards.Guard
-	log      zerolog.Logger
-	agent    func() (*agent.Agent, error)
+	settings     *config.Config
+	guard        *guards.Guard
+	log          zerolog.Logger
+	keepsChanges bool
+	agent        func() (*agent.Agent, error)
 }
 
 func (f *runFlags) run(ctx context.Context, settings *config.Config, paths []string) error {
@@ -89,7 +90,7 @@ func (f *runFlags) run(ctx context.Context, settings *config.Config, paths []str
 	if err = errors.Join(err, checkJobsAndOutputs(f.jobs, f.junit, f.html)); err != nil {
 		return err
 	}
-	s := &suite{settings: settings, log: newLog(settings, zerolog.WarnLevel)}
+	s := &suite{settings: settings, log: newLog(settings, zerolog.WarnLevel), keepsChanges: f.html != ""}
 	var consent *guards.Consent
 	s.guard, consent = guards.NewForRuns(settings, s.log, isatty.IsTerminal(os.Stdin.Fd()) && isatty.IsTerminal(os.Stderr.Fd()))
 	defer s.guard.Close()
@@ -212,7 +213,7 @@ func (s *suite) playOne(ctx context.Context, plan *runfile.Plan, progress *repor
 		pursuer, _ := s.agent()
 		return pursuer.Pursue(ctx, session, step.With["goal"].(string))
 	}
-	player.GathersEvidence, player.Progress = true, progress.Of(plan)
+	player.GathersEvidence, player.KeepsChanges, player.Progress = true, s.keepsChanges, progress.Of(plan)
 	return player.Play(ctx, plan)
 }
 

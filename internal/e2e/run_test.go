@@ -23,10 +23,10 @@ func exampleRun(t *testing.T) []string {
 	return []string{"run", "../../examples/runs/*.toml", "--var", "site=" + shop.URL}
 }
 
-// runFile writes a file whose steps are inline tables, one to a line from line 2 on.
+// runFile writes a file whose steps each have their keys between commas.
 func runFile(t *testing.T, steps ...string) string {
 	path := filepath.Join(t.TempDir(), "check.toml")
-	writeFile(t, "step = [\n{"+strings.Join(steps, "},\n{")+"},\n]\n", path)
+	writeFile(t, strings.ReplaceAll("[[step]]\n"+strings.Join(steps, "\n[[step]]\n"), ", ", "\n"), path)
 	return path
 }
 
@@ -149,17 +149,11 @@ $${two}"""}, {do = "expect", target = 'textbox "Note"', value = "one\n$${two}", 
 		writeFile(t, content, folder, name+".toml")
 	}
 	printed := setup{config: fmt.Sprintf("[capabilities]\nevaluate = true\n[secrets.pw]\nenv = \"PW\"\norigins = [%q]", s.URL), env: []string{"PW=PLANTED secret"}}.
-		run(t, 0, "run", filepath.Join(folder, "plain.toml"), "--json", "--workspace", folder, "--html", filepath.Join(folder, "report.html"))
+		run(t, 0, "run", filepath.Join(folder, "*.toml"), "--jobs", "2", "--json", "--workspace", folder, "--html", filepath.Join(folder, "report.html"))
 	if captured := reportOf(printed).Files[0].Captured; captured["words"] != awkward || !strings.Contains(captured["length"], fmt.Sprint("2", len(awkward))) || readFile(t, folder, "bill.txt") != "file content" {
 		t.Errorf("captured %q", captured)
 	}
 	result{t: t, call: "the reports", text: printed.text + readFile(t, folder, "report.html")}.lacks("PLANTED")
-	// Script is refused on an origin where any file has typed a secret.
-	for name, content := range map[string]string{"windows": windows, "wide": string(wide)} {
-		writeFile(t, content, folder, name+".toml")
-		setup{config: fmt.Sprintf("[capabilities]\nevaluate = true\n[secrets.pw]\nenv = \"PW\"\norigins = [%q]", s.URL), env: []string{"PW=PLANTED secret"}}.
-			run(t, 0, "run", filepath.Join(folder, name+".toml"))
-	}
 }
 
 func TestAFailedRunShowsWhyAndAnInterruptedOneStillReports(t *testing.T) {
@@ -169,7 +163,7 @@ func TestAFailedRunShowsWhyAndAnInterruptedOneStillReports(t *testing.T) {
 	failing := runFile(t, goTo(page), `do = "screenshot"`, `do = "click", target = 'button "Pay"', timeout_ms = 50`, `do = "click", target = "button"`)
 	html := filepath.Join(folder, "report.html")
 	setup{}.run(t, 1, "run", failing, "--html", html, "--junit", filepath.Join(folder, "junit.xml")).
-		has("check.toml:4: step 3: click button \"Pay\"", "Pay now", "price missing", "/api?status=500", "0 passed, 1 failed")
+		has("check.toml:7: step 3: click button \"Pay\"", "Pay now", "price missing", "/api?status=500", "0 passed, 1 failed")
 	result{t: t, call: "the HTML", text: readFile(t, html)}.has("Pay now &lt;script&gt;", "data:image/jpeg", "price missing", "skipped").lacks("<script")
 	result{t: t, call: "the XML", text: readFile(t, folder, "junit.xml")}.has(`failures="1"`, `type="not_found"`, "price missing")
 	if shots := os.Getenv("SCREENSHOTS"); shots != "" {

@@ -59,15 +59,23 @@ var onlyVariable = regexp.MustCompile(`^\$\{\w+\}$`)
 
 // String words a step as it is written. It leaves out text that is typed, which may be a password.
 func (s Step) String() string {
-	words := []string{s.Do}
+	words, isTyping := []string{s.Do}, s.Do == "type" || s.Do == "dialog"
+	if isTyping && onlyVariable.MatchString(s.Text("text")) {
+		words = append(words, s.Text("text"))
+	}
+	if s.Do == "type" {
+		words = append(words, "into")
+	}
 	for _, name := range []string{"action", "url", "keys", "target", "query", "goal", "file"} {
 		words = append(words, s.Text(name))
 	}
-	for _, name := range []string{"to", "text", "secret", "values", "paths", "gone", "value", "state", "count", "console_errors", "failed_requests", "accept", "submit", "device", "as"} {
-		value, isGiven := s.Arguments[name]
-		if isTyped := name == "text" && (s.Do == "type" || s.Do == "dialog"); isGiven && (!isTyped || onlyVariable.MatchString(s.Text(name))) {
-			words = append(words, strings.TrimSuffix(fmt.Sprintf("%s=%v", name, value), "=true"))
+	for _, name := range strings.Fields("to text secret values paths gone value state count console_errors failed_requests accept device as") {
+		if value, isGiven := s.Arguments[name]; isGiven && (name != "text" || !isTyping) {
+			words = append(words, fmt.Sprintf("%s=%v", name, value))
 		}
+	}
+	if s.Arguments["submit"] == true {
+		words = append(words, "and submit")
 	}
 	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }

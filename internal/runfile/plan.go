@@ -32,6 +32,8 @@ type Call struct {
 	// Captures asks for just the page's text of the result or, given Match, the first group of that in it.
 	Captures bool   `json:"captures"`
 	Match    string `json:"match"`
+	// IsSilent spares a step that succeeds the look at what it changed.
+	IsSilent bool `json:"silent"`
 }
 
 // Plan is a file with its includes taken in, and every step checked.

@@ -47,6 +47,8 @@ type Player struct {
 	Progress func(index int, step StepResult)
 	// GathersEvidence adds a screenshot and the page's errors to a failure.
 	GathersEvidence bool
+	// KeepsChanges has each step say what it changed.
+	KeepsChanges bool
 }
 
 // Result is what came of a plan.
@@ -100,6 +102,7 @@ func (p Player) Play(ctx context.Context, plan *Plan) Result {
 		if err != nil {
 			now.Answer = Answer{Code: fault.BadInput, Words: err.Error()}
 		} else {
+			call.IsSilent = !p.KeepsChanges
 			now.Answer = p.Do(ctx, call)
 		}
 		now.Status, now.Took = Passed, time.Since(result.Started)-now.Start
