@@ -63,11 +63,10 @@ func routinesTool() *Tool {
 			return c.runRoutine(ctx, items, in)
 		}
 		for _, item := range items {
-			line := fmt.Sprintf("%s %q, %d steps", item.ID, item.Name, len(item.Lines))
+			c.show(fmt.Sprintf("%s %q, %d steps", item.ID, item.Name, len(item.Lines)), "")
 			for _, parameter := range item.Parameters {
-				line += fmt.Sprintf("\n  %s: %s", parameter.Name, parameter.About)
+				c.show("  "+parameter.Name+": "+parameter.About, "")
 			}
-			c.show(line, "")
 		}
 		if len(items) == 0 {
 			c.note("The person has taught no routine for this site.")

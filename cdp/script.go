@@ -64,7 +64,7 @@ func joinModules(others []fs.FS, only ...string) (*script, error) {
 		body.WriteString(plainScript(source))
 	}
 	if only != nil {
-		names = append(only, "dispatch.js")
+		names = append([]string{"dispatch.js"}, only...)
 	}
 	for _, name := range names {
 		add(name)

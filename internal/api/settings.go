@@ -11,13 +11,13 @@ import (
 // addSettingRoutes adds the routes that serve every chat: providers, preferences, cards and speech.
 func (s *server) addSettingRoutes(route func(pattern string, handle visitorHandler)) {
 	preferences := s.agent.Preferences
-	showPreferences := func(*visitor) (any, error) {
-		return map[string]any{"preferences": preferences.Current(), "defaults": preferences.Defaults}, nil
+	shown := func() any {
+		return map[string]any{"preferences": preferences.Current(), "defaults": preferences.Defaults}
 	}
 	route("GET /api/providers", func(v *visitor) (any, error) {
 		return map[string]any{"providers": s.agent.Models.Providers(v.Context())}, nil
 	})
-	route("GET /api/preferences", showPreferences)
+	route("GET /api/preferences", func(*visitor) (any, error) { return shown(), nil })
 	route("PUT /api/preferences", forPanel(func(v *visitor) (any, error) {
 		var choices agent.Choices
 		if err := v.decode(&choices); err != nil {
@@ -27,7 +27,7 @@ func (s *server) addSettingRoutes(route func(pattern string, handle visitorHandl
 		if err := preferences.Save(choices, s.panels.apply); err != nil {
 			return nil, err
 		}
-		return showPreferences(v)
+		return shown(), nil
 	}))
 	route("GET /api/approvals", func(v *visitor) (any, error) {
 		return map[string]any{"approvals": s.guard.OpenCards(v.credential)}, nil

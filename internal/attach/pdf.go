@@ -68,7 +68,7 @@ func readPDF(ctx context.Context, file []byte, cacheFolder string) (string, [][]
 	if err != nil {
 		return "", nil, err
 	}
-	defer sandbox.Close()
+	defer func() { _ = sandbox.Close() }()
 	// The time for compiling the reader, which is done once, isn't the file's.
 	defer time.AfterFunc(pdfLimit, func() { kill(fault.New(fault.TooLarge, "the PDF took over %s to read.", pdfLimit)) }).Stop()
 	reader, err := sandbox.GetInstanceWithContext(ctx)

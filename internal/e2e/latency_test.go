@@ -60,9 +60,10 @@ func TestFirstTokenLatency(t *testing.T) {
 				for range 11 {
 					p.press("body", "New chat")
 					p.sees(chipOf("page"))
-					if with == "nothing" {
+					switch with {
+					case "nothing":
 						p.press(chipOf("page"), "Remove")
-					} else if with == "the live page" {
+					case "the live page":
 						p.letChatWork()
 					}
 					p.fill("Message", "Hello")

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -48,7 +49,8 @@ type runReport struct {
 
 func reportOf(printed result) (report runReport) {
 	printed.t.Helper()
-	must(printed.t, json.NewDecoder(strings.NewReader(printed.text[strings.Index(printed.text, "{\n"):])).Decode(&report))
+	_, rest, _ := strings.Cut(printed.text, "{\n")
+	must(printed.t, json.NewDecoder(strings.NewReader("{"+rest)).Decode(&report))
 	return report
 }
 
@@ -207,7 +209,7 @@ func TestARunAsksOnTheTerminalAndWidensNothing(t *testing.T) {
 	inner, _, _ := asking.command(t, "run", order)
 	terminal := exec.Command("script", "-qec", strings.Join(inner.Args, " "), "/dev/null")
 	var screen syncBuffer
-	terminal.Env, terminal.Stdout = append(inner.Env, "TABWARDEN_LOG_LEVEL=normal"), &screen
+	terminal.Env, terminal.Stdout = slices.Concat(inner.Env, []string{"TABWARDEN_LOG_LEVEL=normal"}), &screen
 	keys, err := terminal.StdinPipe()
 	must(t, err)
 	must(t, terminal.Start())

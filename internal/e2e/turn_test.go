@@ -44,7 +44,7 @@ func (c *chat) begin(ctx context.Context, text string) (until func(string) resul
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+c.address+"/api/sessions/"+c.id+"/turn", strings.NewReader(asJSON(args{"text": text})))
 	must(c.t, err)
 	request.Header.Set("Authorization", strings.TrimPrefix(c.bearer, "Authorization: "))
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // After the test.
+	response, err := http.DefaultClient.Do(request)
 	must(c.t, err)
 	c.t.Cleanup(func() { _ = response.Body.Close() })
 	lines, heard := bufio.NewReader(response.Body), result{t: c.t, call: "the turn"}
@@ -84,9 +84,10 @@ func plays(answers map[string][]scripted.Say) func(scripted.Heard) scripted.Say 
 	return func(heard scripted.Heard) scripted.Say {
 		said := 0
 		for _, message := range heard.Messages {
-			if message.Role == "user" {
+			switch message.Role {
+			case "user":
 				said = 0
-			} else if message.Role == "assistant" {
+			case "assistant":
 				said++
 			}
 		}

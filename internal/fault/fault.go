@@ -78,7 +78,7 @@ func Sentence(err error) string {
 	return text
 }
 
-// Contain, when deferred, makes a panic an error. One request's fault mustn't end a server that others share.
+// Contain makes a panic an error, and must be deferred. One request's fault mustn't end a server that others share.
 func Contain(err *error) {
 	if cause := recover(); cause != nil {
 		fmt.Fprintf(os.Stderr, "panic: %v\n%s", cause, debug.Stack())

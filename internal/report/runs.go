@@ -16,13 +16,13 @@ import (
 // runTally counts results by their status: "2 passed, 1 failed".
 func runTally(results []runfile.Result) string {
 	counts := countStatuses(results)
-	words := fmt.Sprintf("%d passed, %d failed", counts[runfile.Passed], counts[runfile.Failed])
-	for _, status := range []runfile.Status{runfile.Interrupted, runfile.Skipped} {
-		if counts[status] > 0 {
-			words += fmt.Sprintf(", %d %s", counts[status], status)
+	var words []string
+	for i, status := range []runfile.Status{runfile.Passed, runfile.Failed, runfile.Interrupted, runfile.Skipped} {
+		if i < 2 || counts[status] > 0 {
+			words = append(words, fmt.Sprintf("%d %s", counts[status], status))
 		}
 	}
-	return words
+	return strings.Join(words, ", ")
 }
 
 func countStatuses(results []runfile.Result) map[runfile.Status]int {

@@ -110,7 +110,7 @@ func (l Library) SetNote(address, text string) error {
 func (l Library) Learn(site origin.Origin, playbook Playbook) error {
 	return l.change(site.String(), func(advice *Advice) {
 		others := slices.DeleteFunc(advice.Playbooks, func(other Playbook) bool { return slices.Equal(other, playbook) })
-		advice.Playbooks = append(others[max(0, len(others)-mostPlaybooks+1):], playbook)
+		advice.Playbooks = slices.Concat(others[max(0, len(others)-mostPlaybooks+1):], []Playbook{playbook})
 	})
 }
 

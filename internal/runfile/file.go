@@ -69,7 +69,7 @@ func (s Step) String() string {
 	for _, name := range []string{"action", "url", "keys", "target", "query", "goal", "file"} {
 		words = append(words, s.Text(name))
 	}
-	for _, name := range strings.Fields("to text secret values paths gone value state count console_errors failed_requests accept device as") {
+	for name := range strings.FieldsSeq("to text secret values paths gone value state count console_errors failed_requests accept device as") {
 		if value, isGiven := s.Arguments[name]; isGiven && (name != "text" || !isTyping) {
 			words = append(words, fmt.Sprintf("%s=%v", name, value))
 		}
