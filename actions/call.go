@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -82,10 +83,7 @@ func (c *call) tab(ctx context.Context, in onTab) (*guards.Handle, error) {
 	if c.used = tab; c.footprint != nil && c.footprint.page == "" {
 		c.footprint.page = tab.Document().URL()
 	}
-	if !c.visit.Only.IsWeb() {
-		return tab, nil
-	}
-	return tab, c.visit.Confine(tab.Origin())
+	return tab, c.visit.Confine(tab.Document().Source().URL)
 }
 
 // element returns a tab and the element that an optional target means in it.
@@ -97,6 +95,7 @@ func (c *call) element(ctx context.Context, in onTab, target *a11y.Target) (*gua
 	element, err := tab.Resolve(ctx, *target)
 	if err == nil {
 		c.noteElement(ctx, tab, element)
+		err = c.visit.Confine(element.Document.Source().URL)
 	}
 	return tab, &element, err
 }
@@ -135,7 +134,9 @@ func (c *call) touch(tab *guards.Handle) *touchedTab {
 
 // apply makes a change, and keeps what it led to for the report. done words its success.
 func (c *call) apply(ctx context.Context, tab *guards.Handle, done string, change guards.Change, act func(*cdp.Action) error) error {
-	change.InHurry = c.inHurry
+	if change.InHurry = c.inHurry; c.footprint != nil && len(change.Pins) > 0 {
+		c.footprint.secret = cmp.Or(c.footprint.secret, change.Pins[0].Sensitive)
+	}
 	outcome, err := tab.Apply(ctx, change, act)
 	if err == nil {
 		c.done = done

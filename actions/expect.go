@@ -31,6 +31,10 @@ func (in *expectInput) validate() error {
 	if in.Target == nil && (in.Value != nil || in.State != "" || in.Count != nil) {
 		return fault.New(fault.BadInput, "value, state and count need a target.")
 	}
+	// A mistyped target would pass for a text that is never there.
+	if _, err := a11y.ParseTarget(in.Gone); err != nil && strings.Contains(err.Error(), "Did you mean the role") {
+		return err
+	}
 	if *in == (expectInput{onTab: in.onTab}) {
 		return fault.New(fault.BadInput, "say what to expect: text, gone, url, target, console_errors or failed_requests.")
 	}
@@ -90,6 +94,9 @@ func (c *call) expectOf(ctx context.Context, tab *guards.Handle, in *expectInput
 		return fault.New(fault.Unmet, "the element is there, but isn't shown.")
 	}
 	for _, element := range shown {
+		if err := c.visit.Confine(element.Document.Source().URL); err != nil {
+			return err
+		}
 		if err := c.expectOfElement(ctx, tab, element, in); err != nil {
 			return err
 		}
@@ -104,7 +111,6 @@ func (c *call) expectOfElement(ctx context.Context, tab *guards.Handle, element 
 	}
 	// Only what a result could show is compared, or expecting would be a way to test hidden values.
 	redact, problem := c.visit.Redactor().Text, ""
-	opposite := map[string]string{"unchecked": "checked", "enabled": "disabled"}[in.State]
 	if in.Text != "" {
 		text, err := tab.Text(ctx, &element)
 		if err != nil {
@@ -120,7 +126,7 @@ func (c *call) expectOfElement(ctx context.Context, tab *guards.Handle, element 
 	case in.Value != nil && redact(seen.Value) != *in.Value:
 		problem = "the element has another value."
 	case in.State == "" || in.State == "visible":
-	case slices.Contains(seen.States, opposite) || (opposite == "" && !slices.Contains(seen.States, in.State)):
+	case !slices.Contains(seen.States, in.State):
 		problem = "the element isn't " + in.State + "."
 	}
 	if problem == "" {

@@ -57,9 +57,7 @@ func (c *call) typeInField(ctx context.Context, tab *guards.Handle, field cdp.Fi
 			return err
 		}
 	}
-	if c.filled[field.Element] = typing.Text; c.footprint != nil {
-		c.footprint.secret = facts.Sensitive
-	}
+	c.filled[field.Element] = typing.Text
 	change := on(guards.Type, pin)
 	if change.Secret, change.Submits, change.Appends = secret, typing.Submit, typing.Append; !typing.IsSecret {
 		change.Text = typing.Text

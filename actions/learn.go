@@ -13,6 +13,8 @@ import (
 	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
+var errLearning = fault.New(fault.BadInput, "a learning run takes one action at a time, with a look after each.")
+
 // learning is a run that the person has agreed to learn from.
 type learning struct {
 	site origin.Origin

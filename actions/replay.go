@@ -61,7 +61,9 @@ func (in *runStepInput) validate() (err error) {
 
 func runStepTool() *Tool {
 	return define(Tool{Name: runStep, Effect: Changes}, func(ctx context.Context, c *call, in *runStepInput) error {
-		c.isInRun = true
+		if c.isInRun = true; c.session.learningRun() != nil {
+			return errLearning
+		}
 		if in.Origin != "" {
 			c.visit.Only, _ = origin.Of(in.Origin)
 		}
@@ -71,7 +73,7 @@ func runStepTool() *Tool {
 			c.visit.Expect(nil)
 			err := do(ctx, c)
 			if err == nil && in.Captures {
-				err = c.capture(in.match)
+				err = c.capture(in.match, in.Do == "evaluate")
 			}
 			if err == nil && in.IsSilent {
 				c.touched = nil
@@ -95,8 +97,14 @@ func isPremature(err error) bool {
 }
 
 // capture leaves of a result only the value that was read.
-func (c *call) capture(match *regexp.Regexp) error {
-	value := c.visit.Redactor().Text(strings.TrimSpace(strings.Join(c.content[:min(1, len(c.content))], "")))
+func (c *call) capture(match *regexp.Regexp, isOfScript bool) error {
+	value := strings.TrimSpace(strings.Join(c.content[:min(1, len(c.content))], ""))
+	if isOfScript {
+		// A string loses its quotes, and any other value stays JSON.
+		value = strings.TrimPrefix(value, "result: ")
+		_ = json.Unmarshal([]byte(value), &value)
+	}
+	value = c.visit.Redactor().Text(value)
 	c.notes, c.content, c.touched, c.cursor, c.done = nil, nil, nil, "", ""
 	if found := match.FindStringSubmatch(value); found == nil {
 		return fault.New(fault.Unmet, "the text doesn't fit match.").Quoting(value)

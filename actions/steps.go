@@ -105,7 +105,7 @@ func stepsTool() *Tool {
 			`A form: {"fill":[["@e1","Ada"],["@e2","true"]],"steps":[{"do":"click","target":"@e7"}]}`,
 	}, func(ctx context.Context, c *call, in *stepsInput) error {
 		if c.session.learningRun() != nil {
-			return fault.New(fault.BadInput, "a learning run takes one action at a time, with a look after each.")
+			return errLearning
 		}
 		c.defaultTab = cmp.Or(in.Tab, c.defaultTab)
 		approved, err := c.approvePlan(ctx, in.Steps)

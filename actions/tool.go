@@ -87,7 +87,9 @@ func define[In any](tool Tool, run func(context.Context, *call, *In) error) *Too
 					return err
 				}
 			}
-			return c.tracing(strings.TrimPrefix(tool.Name, namePrefix), arguments, func() error { return run(ctx, c, in) })
+			err := c.tracing(strings.TrimPrefix(tool.Name, namePrefix), arguments, func() error { return run(ctx, c, in) })
+			c.hasEverActed = c.hasEverActed || (err == nil && tool.Effect != Reads)
+			return err
 		}, nil
 	}
 	return &tool

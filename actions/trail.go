@@ -23,7 +23,7 @@ type footprint struct {
 	// targets are those of its elements, in the order in which it named them.
 	targets []string
 	page    string
-	// secret stands in for text that went into a sensitive field.
+	// secret is the kind of sensitive field that it went to, if any.
 	secret string
 }
 
@@ -78,9 +78,12 @@ func (f *footprint) step(do string, given Arguments, redact func(string) string)
 		}
 	}
 	taken := runfile.Taken{Step: runfile.Step{Do: do, Arguments: arguments}, Page: redact(f.page)}
-	if taken.Text("secret") != "" {
+	switch {
+	case taken.Text("secret") != "":
 		delete(arguments, "text")
-	} else if f.secret != "" || (do == "type" && taken.Text("text") == diagnostics.Hidden) {
+	case f.secret != "" && (do == "select" || (do == "press" && taken.Text("keys") != "Enter")):
+		return taken, false
+	case (do == "type" || do == "fill") && (f.secret != "" || taken.Text("text") == diagnostics.Hidden):
 		taken.Do, arguments["secret"] = "type", strings.NewReplacer(" ", "_", "-", "_").Replace(cmp.Or(f.secret, "password"))
 		delete(arguments, "text")
 	}

@@ -120,7 +120,7 @@ func (h *Handle) rule(change Change) (ruling, error) {
 	isOwn := h.entry.isOwn && v.guard.desk.leaseOf(v.Caller, h.entry.id).state == "" && h.entry.ended.Load() == nil
 	isFree := isOwn && (change.Verb == CloseTab || change.Verb == Navigate || change.Verb == Emulate)
 	if change.Verb == Navigate && change.URL != "" && change.URL != cdp.BlankURL {
-		if err := v.mayOpen(h.entry.id, change.URL); err != nil {
+		if err := cmp.Or(v.Confine(change.URL), v.mayOpen(h.entry.id, change.URL)); err != nil {
 			return ruling{}, err
 		}
 	}
@@ -154,7 +154,7 @@ func (h *Handle) rule(change Change) (ruling, error) {
 		if found.access, err = v.judgeIn(h.entry, source); err == nil {
 			err = v.guard.policy.Load().Authorize(change, pin, found.access)
 			if pin.Document != nil {
-				err = cmp.Or(v.Confine(found.access.Origin), err)
+				err = cmp.Or(v.Confine(source.URL), err)
 			}
 		}
 		if fault.Is(err, fault.NeedsApproval) {

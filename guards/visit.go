@@ -73,9 +73,12 @@ func (v *Visit) mayGoOn(ctx context.Context) error {
 	return err
 }
 
-// Confine refuses any origin but the one that a routine was taught on.
-func (v *Visit) Confine(site origin.Origin) error {
-	if v.Only.IsWeb() && site != v.Only {
+// Confine refuses an address that isn't on the origin of the run under way, if that has one.
+func (v *Visit) Confine(url string) error {
+	if !v.Only.IsWeb() {
+		return nil
+	}
+	if site, _ := origin.Of(url); site != v.Only {
 		return fault.New(fault.Stale, "the step is for %s, and its page or element is on another site.", v.Only)
 	}
 	return nil

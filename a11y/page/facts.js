@@ -77,6 +77,9 @@ export function observe(id) {
     const element = elementOf(id);
     const states = statesOf(element, roleOf(element), "").map((state) => state.split("=")[0]);
     if (element === focusedElement()) states.push("focused");
+    if (!states.includes("disabled")) states.push("enabled");
+    const isOff = !states.includes("checked") && !states.includes("mixed");
+    if (isOff && /checkbox|radio|switch/.test(roleOf(element))) states.push("unchecked");
     return { value: conceal(shownValue(element, roleOf(element))), states, isSensitive: !!sensitiveKind(element) };
   });
 }

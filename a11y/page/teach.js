@@ -70,13 +70,14 @@ const DEEDS = {
     pressedOn = button || detail > 2 ? undefined : { element, target: targetOf(element), hover: hoverBefore(element), x, y };
     keyedInto = pressedOn && { element: controlAround(element), target: pressedOn.target };
   },
-  pointerup(_, { clientX, clientY }) {
+  pointerup(released, { clientX, clientY }) {
     if (!pressedOn) return;
     const { element, target, hover, x, y } = pressedOn;
     const control = controlAround(element);
     if (is(control, "select, option, input[type=range]")) return;
-    if (Math.hypot(clientX - x, clientY - y) > DRAG_PIXELS && !is(control, CONTROLS)) {
-      if (!String(getSelection())) reportDeed({ warning: "A drag with the pointer wasn't recorded." });
+    // To let go somewhere else is also how people take a click back.
+    if (Math.hypot(clientX - x, clientY - y) > DRAG_PIXELS && !(is(control, CONTROLS) && controlAround(released) === control)) {
+      if (!String(getSelection()) && !is(control, CONTROLS)) reportDeed({ warning: "A drag with the pointer wasn't recorded." });
       return;
     }
     const click = () => {
@@ -151,7 +152,8 @@ export function startTeaching(roleTags, isNew) {
   // A page that no link or form led to was asked for in the browser's own controls.
   const how = /** @type {any} */ (window).navigation?.activation?.navigationType;
   if (window === top && how === "reload") reportDeed({ do: "navigate", action: "reload" });
-  else if (window === top && (how === "traverse" || !document.referrer)) reportDeed({ do: "navigate", url: location.href });
+  else if (window === top && (how === "traverse" || !document.referrer))
+    reportDeed({ do: "navigate", url: location.href, isSure: how === "traverse" });
 }
 
 export function stopTeaching() {

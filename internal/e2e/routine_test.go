@@ -95,7 +95,7 @@ func TestARoutineTaughtOnOneTodoMVCReplaysOnOthers(t *testing.T) {
 
 	values := []string{"--var", "what_needs_to_be_done=One", "--var", `what_needs_to_be_done_2=Two "2"`, "--var", "what_needs_to_be_done_3=Three"}
 	folder := t.TempDir()
-	writeFile(t, stored.text+"\n[[step]]\ndo = 'expect'\ntarget = 'checkbox'\ntext = ''\ncount = 2\n[[step]]\ndo = 'expect'\ntext = '1 item left'\ngone = 'Three'\n", folder, "chores.toml")
+	writeFile(t, stored.text+"\n[[step]]\ndo = 'expect'\ntarget = 'checkbox'\ncount = 2\n[[step]]\ndo = 'expect'\ntext = '1 item left'\ngone = 'Three'\n", folder, "chores.toml")
 	for _, other := range []string{"react", "backbone", "vue"} {
 		setup{}.run(t, 0, append([]string{"run", filepath.Join(folder, "chores.toml"), "--var", "site=" + p.site.URL, "--var", "page=" + examples + other + "/"}, values...)...)
 	}
@@ -142,6 +142,10 @@ func TestALessonKeepsNothingPrivateAndAReplayStopsWhereThePageDiffers(t *testing
 	mine.write("PLANTED1")
 	mine.evaluateIn(mine.session, `speed.focus(); memo.click(); pay.dispatchEvent(new PointerEvent("pointerup", {bubbles: true}))`)
 	mine.write("F")
+	// A press that is taken back is no click.
+	for kind, point := range []any{mine.point("#pay"), args{"x": 600, "y": 400}} {
+		mine.send(mine.session, "Input.dispatchMouseEvent", args{"type": []string{"mousePressed", "mouseReleased"}[kind], "x": point.(args)["x"], "y": point.(args)["y"], "button": "left", "clickCount": 1}, &struct{}{})
+	}
 	mine.evaluateIn(mine.session, `confirm = () => true`)
 	mine.click("#pay")
 	mine.click("#away")
@@ -150,6 +154,9 @@ func TestALessonKeepsNothingPrivateAndAReplayStopsWhereThePageDiffers(t *testing
 	p.saveLesson("Pay")
 	stored := p.run(0, "routines", "export", "pay").
 		has(`/accounts/${id}/pay?tab=open"`, `text = "${memo}"`, `secret = "password"`, `values = ["Fast"]`, `button "Pay ${email} from ${id_2}"`, `link "Leave"`)
+	if clicks := strings.Count(stored.text, `do = "click"`); clicks != 2 {
+		t.Errorf("the routine has %d clicks:\n%s", clicks, stored.text)
+	}
 	stored.text += p.run(0, "audit").text + p.log.String() + p.textOf("body")
 	stored.lacks("PLANTED", "ada@", "5678", "a81f9c02d7", "Private")
 

@@ -91,13 +91,16 @@ func TestAMistakeInARunFileNamesItsLine(t *testing.T) {
 	s, folder := newSite(t), t.TempDir()
 	start := "[vars]\nsite = \"" + s.URL + "\"\n\n[[step]]\ndo = \"navigate\"\nurl = \"${site}/api\"\n\n[[step]]\n"
 	for rest, says := range map[string]string{
-		`do = "clik"`:                                         `:9: There is no tool "clik". Did you mean "click"?`,
-		"do = 'click'\ntagret = 'button'":                     `:10: There is no argument "tagret". Did you mean "target"?`,
-		"do = 'click'\ncount = 1\ntarget = 'buton \"Go\"'":    ":11: \"buton \\\"Go\\\"\" is not a target. Did you mean the role button?",
-		"do = 'click'\ntarget = \"button \"Go\"\"":            `'button "Save"'`,
-		"do = 'type'\ntarget = 'textbox'\ntext = '${sit}'":    `:11: There is no variable "sit". Did you mean "site"?`,
-		"do = 'type'\ntarget = 'textbox'\nsecret = 'nobody'":  ":11: There is no secret of that name",
-		"do = 'expect'\ntarget = 'button'\nstate = 'chekced'": `:11: State can't be "chekced". Did you mean "checked"?`,
+		`do = "clik"`:                                                               `:9: There is no tool "clik". Did you mean "click"?`,
+		"do = 'click'\ntagret = 'button'":                                           `:10: There is no argument "tagret". Did you mean "target"?`,
+		"do = 'click'\ncount = 1\ntarget = 'buton \"Go\"'":                          ":11: \"buton \\\"Go\\\"\" is not a target. Did you mean the role button?",
+		"do = 'click'\ntarget = \"button \"Go\"\"":                                  `'button "Save"'`,
+		"do = 'type'\ntarget = 'textbox'\ntext = '${sit}'":                          `:11: There is no variable "sit". Did you mean "site"?`,
+		"do = 'type'\ntarget = 'textbox'\nsecret = 'nobody'":                        ":11: There is no secret of that name",
+		"do = 'expect'\ntarget = 'button'\nstate = 'chekced'":                       `:11: State can't be "chekced". Did you mean "checked"?`,
+		"do = 'expect'\ngone = 'buton \"Pay\"'":                                     "Did you mean the role button?",
+		"do = 'expect'\ntarget = 'button'\ntext = ''":                               ":11: Text is empty",
+		"do = 'get_text'\nas = 'x'\n[[step]]\ndo = 'navigate'\nurl = '${site}${x}'": "must follow the path's first /",
 		"do = 'expect'": ":9: Say what to expect",
 		"do = 'expect'\ntext = 'a'\ntimeout_ms = '5s'":                       ":11: timeout_ms must be a whole number",
 		"do = 'evaluate'\nscript = '1'":                                      "needs the evaluate capability",
@@ -152,7 +155,7 @@ $${two}"""}, {do = "expect", target = 'textbox "Note"', value = "one\n$${two}", 
 	}
 	printed := setup{config: fmt.Sprintf("[capabilities]\nevaluate = true\n[secrets.pw]\nenv = \"PW\"\norigins = [%q]", s.URL), env: []string{"PW=PLANTED secret"}}.
 		run(t, 0, "run", filepath.Join(folder, "*.toml"), "--jobs", "2", "--json", "--workspace", folder, "--html", filepath.Join(folder, "report.html"))
-	if captured := reportOf(printed).Files[0].Captured; captured["words"] != awkward || !strings.Contains(captured["length"], fmt.Sprint("2", len(awkward))) || readFile(t, folder, "bill.txt") != "file content" {
+	if captured := reportOf(printed).Files[0].Captured; captured["words"] != awkward || captured["length"] != fmt.Sprint("2", len(awkward)) || readFile(t, folder, "bill.txt") != "file content" {
 		t.Errorf("captured %q", captured)
 	}
 	result{t: t, call: "the reports", text: printed.text + readFile(t, folder, "report.html")}.lacks("PLANTED")
@@ -173,10 +176,16 @@ func TestAFailedRunShowsWhyAndAnInterruptedOneStillReports(t *testing.T) {
 	}
 	for step, says := range map[string]string{
 		`text = "Pay later"`: "Pay now", `url = "/done"`: page, `gone = "Cart"`: "still shows", `target = "button", state = "disabled"`: "isn't disabled",
-		`target = "button", count = 2`: "1 elements", `console_errors = 0`: "1 errors", `failed_requests = 0`: "1 requests",
+		`target = "button", state = "unchecked"`: "isn't unchecked",
+		`target = "button", count = 2`:           "1 elements", `console_errors = 0`: "1 errors", `failed_requests = 0`: "1 requests",
 	} {
 		setup{}.run(t, 1, "run", runFile(t, goTo(page), `do = "expect", timeout_ms = 100, `+step)).has(says)
 	}
+
+	// A step that has done some of its work isn't tried again.
+	partly := filepath.Join(folder, "partly.toml")
+	writeFile(t, fmt.Sprintf(`step = [{%s}, {do = "tabs", action = "open", url = %q}, {do = "steps", steps = [{do = "tabs", action = "close"}, {do = "click", target = "link"}]}]`, goTo(page), page), partly)
+	setup{}.run(t, 1, "run", partly).has("nothing on the page matches link", "t1 current")
 
 	first, second := filepath.Join(folder, "a.toml"), filepath.Join(folder, "b.toml")
 	writeFile(t, readFile(t, runFile(t, goTo(page), goTo(s.URL+"/stream?ms=60000"))), first)

@@ -41,8 +41,8 @@ type Move struct {
 var (
 	verbs        = strings.Fields("click type submit select fill press hover drag upload dialog")
 	controlRoles = strings.Fields("button link checkbox radio switch textbox searchbox combobox listbox slider spinbutton tab menuitem menuitemcheckbox menuitemradio option treeitem")
-	// label is a few plain words: too short to instruct, and with nothing that could be an address or a number of somebody's.
-	label = regexp.MustCompile(`^[\pL\pM'’&-]+(?: [\pL\pM'’&-]+){0,4}[?…]?$`)
+	// label is three plain words at most, with nothing that could be an address or a number of somebody's.
+	label = regexp.MustCompile(`^[\pL\pM'’&-]+(?: [\pL\pM'’&-]+){0,2}[?…]?$`)
 )
 
 // NewMove returns as much of a step as a playbook has room for, if that is anything.
@@ -50,7 +50,7 @@ func NewMove(verb, role, name string) (Move, bool) {
 	if !slices.Contains(controlRoles, role) {
 		role = ""
 	}
-	if role == "" || len([]rune(name)) > 32 || !label.MatchString(name) {
+	if role == "" || len([]rune(name)) > 24 || !label.MatchString(name) {
 		name = ""
 	}
 	return Move{verb, role, name}, slices.Contains(verbs, verb)

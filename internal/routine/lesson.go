@@ -31,22 +31,28 @@ type LessonStep struct {
 var (
 	quotedName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	// These are an email address, and a word or a spaced-out number with digits in it.
-	candidate = regexp.MustCompile(`[^\s@/<(]+@[\pL\d.-]+\pL|[\pL\d_-]*\d(?:[ .]\d{3}|[\pL\d_-])*|[A-Za-z_-]{20,}`)
+	candidate = regexp.MustCompile(`[^\s@/<(]+@[\pL\d.-]+\pL|[\pL\d_-]*\d(?: \d\d|\.\d{3}|[\pL\d_-])*|[A-Za-z_-]{20,}`)
 	digit     = regexp.MustCompile(`\d`)
-	ordinary  = regexp.MustCompile(`^(?:(?:19|20)\d\d|[A-Z]?[a-z_-]+|[A-Z_-]+)$`)
+	ordinary  = regexp.MustCompile(`^(?:(?:19|20)\d\d|[A-Z]?(?:[a-z]{1,21}[_-]+)*[a-z]{0,21}|[A-Z_-]+)$`)
+	// gaps are what pages put between typed words when they repeat them.
+	gaps = regexp.MustCompile(`[\s+_-]+`)
 )
 
 func isIdentifier(word string) bool {
 	digits := len(digit.FindAllString(word, -1))
-	return !ordinary.MatchString(word) && (digits >= 4 || (digits >= 2 && len(word) >= 8) || len(word) >= 16)
+	return strings.Contains(word, "@") || !ordinary.MatchString(word) && (digits >= 4 || (digits >= 2 && len(word) >= 8) || len(word) >= 16)
 }
 
 // teacher makes a lesson of a recording.
 type teacher struct {
 	Lesson
-	// names holds the parameter of each text, by its lower case, and typed finds those that were typed.
+	// names holds the parameter that each text was last given, and typed finds the texts that were typed.
 	names map[string]string
 	typed *regexp.Regexp
+}
+
+func keyOf(text string) string {
+	return strings.TrimSpace(gaps.ReplaceAllString(strings.ToLower(text), " "))
 }
 
 // Lesson returns what has been recorded so far. redact hides the named secrets.
@@ -55,66 +61,76 @@ func (r *Recording) Lesson(redact func(string) string) Lesson {
 	t := teacher{Lesson: Lesson{Origin: site.String(), Parameters: []runfile.Parameter{}, Warnings: append([]string{}, r.warnings...)}, names: map[string]string{}}
 	var texts []string
 	for _, each := range r.deeds {
-		if text := strings.TrimSpace(each.Text); text != "" {
-			texts = append(texts, regexp.QuoteMeta(text))
+		if key := keyOf(each.Text); key != "" {
+			texts = append(texts, strings.ReplaceAll(regexp.QuoteMeta(key), " ", gaps.String()))
 		}
 	}
 	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) })
 	t.typed = regexp.MustCompile(`(?i)` + cmp.Or(strings.Join(texts, "|"), `[^\s\S]`))
-	for _, each := range r.deeds {
+	// Each typing has a parameter of its own, which also stands for its text in the steps before it.
+	deeds := append([]deed{{Do: "navigate", URL: r.start}}, r.deeds...)
+	parameters := make([]string, len(deeds))
+	for i, each := range deeds {
 		if strings.TrimSpace(each.Text) != "" {
-			about := strings.Join(strings.Fields(candidate.ReplaceAllString(t.typed.ReplaceAllString(redact(each.Field), ""), "")), " ")
-			t.parameterFor(each.Text, Slug(about, "_", "text"), cmp.Or(about, "The text to type"))
+			about := strings.Join(strings.Fields(t.generalize(redact(each.Field), func(kept string) string { return kept }, func(_, _ string) string { return "" })), " ")
+			parameters[i] = t.newParameter(Slug(about, "_", "text"), cmp.Or(about, "The text to type"))
+			t.names[keyOf(each.Text)] = cmp.Or(t.names[keyOf(each.Text)], parameters[i])
 		}
 	}
-	for _, each := range append([]deed{{Do: "navigate", URL: r.start}}, r.deeds...) {
+	for i, each := range deeds {
 		each.Target, each.To = redact(each.Target), redact(each.To)
-		step := t.stepOf(each)
+		step := t.stepOf(each, parameters[i])
 		t.Steps = append(t.Steps, LessonStep{step, lineOf(step, map[string]string{"site": t.Origin})})
+		if parameters[i] != "" {
+			t.names[keyOf(each.Text)] = parameters[i]
+		}
 	}
 	return t.Lesson
 }
 
-func (t *teacher) parameterFor(text, base, about string) string {
-	key := strings.ToLower(strings.TrimSpace(text))
-	if t.names[key] == "" {
-		name, label := base, about
-		isTaken := func(each runfile.Parameter) bool { return each.Name == name }
-		for count := 2; name == "site" || name == "page" || slices.ContainsFunc(t.Parameters, isTaken); count++ {
-			name, label = fmt.Sprintf("%s_%d", base, count), fmt.Sprintf("%s (%d)", about, count)
-		}
-		t.names[key], t.Parameters = name, append(t.Parameters, runfile.Parameter{Name: name, About: label})
+// newParameter adds one, and returns the reference to it.
+func (t *teacher) newParameter(base, about string) string {
+	name, label := base, about
+	isTaken := func(each runfile.Parameter) bool { return each.Name == name }
+	for count := 2; name == "site" || name == "page" || slices.ContainsFunc(t.Parameters, isTaken); count++ {
+		name, label = fmt.Sprintf("%s_%d", base, count), fmt.Sprintf("%s (%d)", about, count)
 	}
-	return "${" + t.names[key] + "}"
+	t.Parameters = append(t.Parameters, runfile.Parameter{Name: name, About: label})
+	return "${" + name + "}"
 }
 
-// generalize puts parameters in place of the typed texts and identifiers in some of a page's words. keep spells the rest.
-func (t *teacher) generalize(text, where string, keep func(string) string) string {
+// parameterIn returns the function that gives a typed text or an identifier its parameter.
+func (t *teacher) parameterIn(where string) func(text, key string) string {
+	return func(text, key string) string {
+		if t.names[key] == "" && strings.Contains(text, "@") {
+			t.names[key] = t.newParameter("email", "The email address in "+where)
+		} else if t.names[key] == "" {
+			t.names[key] = t.newParameter("id", "The number or code in "+where)
+		}
+		return t.names[key]
+	}
+}
+
+// generalize has replace spell the typed texts and the identifiers in some of a page's words, and keep the rest.
+func (t *teacher) generalize(text string, keep func(string) string, replace func(text, key string) string) string {
+	spans := slices.DeleteFunc(t.typed.FindAllStringIndex(text, -1), func(at []int) bool {
+		// A typed "a" is not in "Save", nor a typed "2" in "Step 2".
+		isShort := at[1]-at[0] < 3 && at[1]-at[0] < len(text)
+		return isShort || wordEnd.MatchString(text[:at[0]]) || wordStart.MatchString(text[at[1]:])
+	})
+	spans = append(spans, slices.DeleteFunc(candidate.FindAllStringIndex(text, -1), func(at []int) bool { return !isIdentifier(text[at[0]:at[1]]) })...)
+	slices.SortFunc(spans, func(a, b []int) int { return a[0] - b[0] })
 	var out strings.Builder
 	copied := 0
-	replace := func(start, end int, base, about string) {
-		out.WriteString(keep(text[copied:start]) + t.parameterFor(text[start:end], base, about))
+	for i := 0; i < len(spans); i++ {
+		// Spans that overlap go as one.
+		start, end := spans[i][0], spans[i][1]
+		for ; i+1 < len(spans) && spans[i+1][0] < end; i++ {
+			end = max(end, spans[i+1][1])
+		}
+		out.WriteString(keep(text[copied:start]) + replace(text[start:end], keyOf(text[start:end])))
 		copied = end
 	}
-	replaceIdentifiers := func(end int) {
-		from := copied
-		for _, at := range candidate.FindAllStringIndex(text[from:end], -1) {
-			if word := text[from+at[0] : from+at[1]]; strings.Contains(word, "@") {
-				replace(from+at[0], from+at[1], "email", "The email address in "+where)
-			} else if isIdentifier(word) {
-				replace(from+at[0], from+at[1], "id", "The number or code in "+where)
-			}
-		}
-	}
-	for _, at := range t.typed.FindAllStringIndex(text, -1) {
-		// A typed "a" is not in "Save".
-		if wordEnd.MatchString(text[:at[0]]) || wordStart.MatchString(text[at[1]:]) {
-			continue
-		}
-		replaceIdentifiers(at[0])
-		replace(at[0], at[1], "text", "The text to type")
-	}
-	replaceIdentifiers(len(text))
 	return out.String() + keep(text[copied:])
 }
 
@@ -124,9 +140,9 @@ func (t *teacher) target(target string) string {
 	return quotedName.ReplaceAllStringFunc(target, func(quoted string) string {
 		var name string
 		_ = json.Unmarshal([]byte(quoted), &name)
-		return `"` + t.generalize(name, "a name on the page", func(kept string) string {
+		return `"` + t.generalize(name, func(kept string) string {
 			return runfile.Literal(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(kept))
-		}) + `"`
+		}, t.parameterIn("a name on the page")) + `"`
 	})
 }
 
@@ -139,7 +155,7 @@ func (t *teacher) address(raw string) string {
 	general := func(path string) string {
 		parts := strings.Split(path, "/")
 		for i, part := range parts {
-			parts[i] = t.generalize(part, "the page's address", url.PathEscape)
+			parts[i] = t.generalize(part, url.PathEscape, t.parameterIn("the page's address"))
 		}
 		return strings.Join(parts, "/")
 	}
@@ -165,7 +181,7 @@ const queryWarning = "A part of an address after the ? was left out, as it may i
 
 var plainPair = regexp.MustCompile(`^(?i:page|tab|view|sort|order|lang|action|mode|type|section|filter|status)=[a-zA-Z_-]{0,16}\d{0,2}$`)
 
-func (t *teacher) stepOf(d deed) runfile.Step {
+func (t *teacher) stepOf(d deed, typed string) runfile.Step {
 	arguments := map[string]any{}
 	for name, text := range map[string]string{"target": t.target(d.Target), "to": t.target(d.To), "keys": d.Keys, "action": d.Action} {
 		if text != "" {
@@ -177,16 +193,14 @@ func (t *teacher) stepOf(d deed) runfile.Step {
 		arguments["url"] = t.address(d.URL)
 	case d.Sensitive != "":
 		arguments["secret"] = Slug(d.Sensitive, "_", "secret")
-	case strings.TrimSpace(d.Text) != "":
-		arguments["text"] = t.parameterFor(d.Text, "", "")
-	case d.Do == "type":
-		arguments["text"] = ""
+	case d.Do == "type" || typed != "":
+		arguments["text"] = typed
 	case d.Do == "upload":
-		arguments["paths"] = []any{t.parameterFor("\x00"+d.Target, "file", "The file to upload, in the workspace")}
+		arguments["paths"] = []any{t.newParameter("file", "The file to upload, in the workspace")}
 	case d.Do == "select":
 		var values []any
 		for _, value := range d.Values {
-			values = append(values, t.generalize(value, "an option", runfile.Literal))
+			values = append(values, t.generalize(value, runfile.Literal, t.parameterIn("an option")))
 		}
 		arguments["values"] = values
 	case d.Count > 1:

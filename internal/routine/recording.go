@@ -19,9 +19,12 @@ type deed struct {
 	Text, Field, Sensitive string
 	Values                 []string
 	Count                  int
-	Accept, Submit         bool
+	// IsSure marks a navigation that no earlier deed can have caused.
+	Accept, Submit, IsSure bool
 	// Warning says what couldn't be recorded.
 	Warning string
+
+	at time.Time
 }
 
 // Recording gathers what the person does in teach mode.
@@ -54,11 +57,12 @@ func (r *Recording) Hear(report string) {
 	}
 	isEffect := time.Since(r.latest) < navigationLag
 	r.latest = time.Now()
+	next.at = r.latest
 	switch {
 	case next.Warning != "":
 		r.warn(next.Warning)
 		return
-	case next.Do == "navigate" && next.Action == "" && isEffect:
+	case next.Do == "navigate" && next.Action == "" && !next.IsSure && isEffect:
 		return
 	case next.Do == "press" && next.Keys == "Enter" && lastIs("type"):
 		r.deeds[len(r.deeds)-1].Submit = true
@@ -67,8 +71,15 @@ func (r *Recording) Hear(report string) {
 		drop("click")
 		drop(next.Do)
 	case next.Count == 2:
-		drop("click")
-		drop("click")
+		// Its two clicks have been reported too, the second perhaps under a name that the first has changed.
+		for clicks := 0; clicks < 2 && len(r.deeds) > 0; r.deeds = r.deeds[:len(r.deeds)-1] {
+			last := r.deeds[len(r.deeds)-1]
+			if last.Do == "click" && last.Count < 2 && r.latest.Sub(last.at) < time.Second {
+				clicks, next.Target = clicks+1, last.Target
+			} else if last.Do != "hover" || clicks == 0 {
+				break
+			}
+		}
 	}
 	if len(r.deeds) == mostDeeds {
 		r.warn("Only the first 200 steps are kept.")

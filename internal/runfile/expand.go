@@ -1,13 +1,17 @@
 package runfile
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/tabwarden/tabwarden/internal/suggest"
 )
@@ -31,8 +35,8 @@ type piece struct {
 	variable
 }
 
-// pieces splits a text at its references. Where isLenient, what names no variable is left as it is.
-func (s scope) pieces(text string, within []string, isLenient bool) (all []piece, err error) {
+// pieces splits a text at its references.
+func (s scope) pieces(text string, within []string) (all []piece, err error) {
 	own := func(words string) {
 		if words != "" {
 			all = append(all, piece{strings.Join(within[:min(1, len(within))], ""), variable{value: words}})
@@ -46,8 +50,6 @@ func (s scope) pieces(text string, within []string, isLenient bool) (all []piece
 		switch found, isKnown := s[name]; {
 		case strings.HasPrefix(written, "$$"):
 			own(written[1:])
-		case isLenient && (!isKnown || !strings.HasSuffix(written, "}")):
-			own(written)
 		case !strings.HasSuffix(written, "}"):
 			return nil, fmt.Errorf("%s isn't closed. Write ${name}, or $${ for those very characters", written)
 		case !isKnown:
@@ -55,7 +57,7 @@ func (s scope) pieces(text string, within []string, isLenient bool) (all []piece
 		case slices.Contains(within, name):
 			return nil, fmt.Errorf("the variable %q is defined by itself", name)
 		case found.isTemplate:
-			inner, err := s.pieces(found.value, append(slices.Clip(within), name), false)
+			inner, err := s.pieces(found.value, append(slices.Clip(within), name))
 			if all = append(all, inner...); err != nil {
 				return nil, err
 			}
@@ -79,39 +81,73 @@ func (s scope) hint(name string) string {
 
 // expand fills in the variables of an argument, each so that it stays text in that kind of argument.
 func (s scope) expand(argument, text string, fence func(string) string) (string, error) {
-	pieces, err := s.pieces(text, nil, argument == "script")
+	if argument == "script" {
+		return s.expandScript(text)
+	}
+	pieces, err := s.pieces(text, nil)
+	isTarget := argument == "target" || argument == "to" || (argument == "gone" && targetStart.MatchString(text))
 	var out strings.Builder
 	isQuoted := false
 	for i, each := range pieces {
 		value := each.value
-		switch isTarget := argument == "target" || argument == "to"; {
-		case argument == "script" && each.name != "":
-			if value = quoted(value); i > 0 && pieces[i-1].name == each.name && !each.isData {
-				value = "+" + value
-			}
+		switch {
 		case isQuoted && each.name != "":
 			value = quoted(value)
 			value = value[1 : len(value)-1]
 		case each.isData && (isTarget || argument == "keys" || argument == "secret" || argument == "do"):
 			return "", fmt.Errorf(`in %s, ${%s} may only stand inside a name's quotes, as in button "${%[2]s}"`, argument, each.name)
-		case isTarget || (argument == "gone" && targetStart.MatchString(text)):
+		case isTarget:
 			isQuoted = isQuoted != (strings.Count(escapes.Replace(value), `"`)%2 == 1)
 		case argument == "url" && each.name != "" && strings.Contains(out.String(), "?") && (each.isData || pieces[i-1].name != each.name):
 			value = url.QueryEscape(value)
 		case argument == "url" && each.isData && i > 0:
+			if hostOnly.MatchString(out.String()) || strings.Trim(value, ".") == "" {
+				return "", fmt.Errorf("in url, ${%s} must follow the path's first /, and can't be empty or only dots", each.name)
+			}
 			value = url.PathEscape(value)
 		case argument == "goal" && each.isData:
 			value = "\n" + fence(value) + "\n"
 		}
 		out.WriteString(value)
 	}
+	switch expanded := out.String(); {
+	case err != nil || expanded == text:
+	case isTarget && blankName.MatchString(escapes.Replace(expanded)):
+		err = fmt.Errorf("a name in %s is empty once its variable is filled in, and would match anything", argument)
+	case argument == "gone" && !isTarget && targetStart.MatchString(expanded) && slices.ContainsFunc(pieces, func(each piece) bool { return each.isData }):
+		err = errors.New(`gone would be read as a target once its variable is filled in. Write gone = 'text "${name}"'`)
+	}
 	return out.String(), err
 }
 
 var (
-	escapes     = strings.NewReplacer(`\\`, "", `\"`, "")
-	targetStart = regexp.MustCompile(`^(\w+ "|css=)`)
+	escapes     = strings.NewReplacer(`\\`, "_", `\"`, "_")
+	targetStart = regexp.MustCompile(`^\s*(\w+\s*["#>]|css=|@?e\d+$)`)
+	blankName   = regexp.MustCompile(`^[^"]*(?:"[^"]*"[^"]*)*?\w "\s*"`)
+	hostOnly    = regexp.MustCompile(`^(\w+://)[^/#]*$`)
 )
+
+// expandScript makes each variable a string literal, and leaves other references to JavaScript. No punctuation stays
+// unescaped, so a value is harmless also where the script has put it in quotes of its own.
+func (s scope) expandScript(script string) (expanded string, err error) {
+	expanded = reference.ReplaceAllStringFunc(script, func(written string) string {
+		if _, isKnown := s[strings.Trim(written, "${}")]; !isKnown || strings.HasPrefix(written, "$$") {
+			return strings.Replace(written, "$$", "$", 1)
+		}
+		value, failure := s.expand("", written, nil)
+		err = cmp.Or(err, failure)
+		var literal strings.Builder
+		for _, unit := range utf16.Encode([]rune(value)) {
+			if r := rune(unit); unicode.IsLetter(r) || unicode.IsDigit(r) {
+				literal.WriteRune(r)
+			} else {
+				fmt.Fprintf(&literal, `\u%04x`, unit)
+			}
+		}
+		return `"` + literal.String() + `"`
+	})
+	return expanded, err
+}
 
 func quoted(text string) string {
 	var out strings.Builder

@@ -215,6 +215,11 @@ func (p planned) call(captured scope, fence func(string) string) (call Call, err
 		return call, err
 	}
 	call.With = expanded.(map[string]any)
+	for _, name := range []string{"text", "gone", "url"} {
+		if text, isGiven := call.With[name].(string); isGiven && (p.Do == "expect" || p.Do == "wait") && strings.TrimSpace(text) == "" {
+			return call, fmt.Errorf("%s is empty, so it would prove nothing", name)
+		}
+	}
 	if goal, _ := call.With["goal"].(string); p.Do == Prompt && (goal == "" || len(call.With) > 1 || call.Captures) {
 		return call, errors.New(`a prompt has one key, as in goal = "Add the cheapest kettle to the cart"`)
 	}
