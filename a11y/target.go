@@ -22,7 +22,7 @@ type Target struct {
 // step is one part of a target, between two ">".
 type step struct {
 	Role string  `json:"role"`
-	Name *string `json:"name,omitempty"`
+	Name *string `json:"name,omitzero"`
 	CSS  string  `json:"css"`
 	Tags string  `json:"tags"`
 	ref  int

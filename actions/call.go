@@ -24,6 +24,8 @@ type call struct {
 	inHurry, hasActed bool
 	// isInRun marks a step of a run file, which is tried again only until some of it has ever acted.
 	isInRun, hasEverActed bool
+	// isHopeless says that no later try could succeed.
+	isHopeless bool
 	// footprint is set while a step is traced, and taken holds those that succeeded.
 	footprint *footprint
 	taken     []runfile.Taken

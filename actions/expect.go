@@ -58,6 +58,7 @@ func expectTool() *Tool {
 		}
 		if err == nil && (in.ConsoleErrors != nil || in.FailedRequests != nil) {
 			err = c.expectCalm(ctx, in)
+			c.isHopeless = fault.Is(err, fault.Unmet)
 		}
 		return err
 	})

@@ -13,15 +13,15 @@ import (
 
 var checkableRoles = []string{"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
 
-// fillWork returns the step that gives a control a value, by typing, selecting or clicking as its kind demands.
-func fillWork(pair []string) (work, error) {
-	if len(pair) != 2 {
-		return nil, fault.New(fault.BadInput, `give a target and a value, such as ["@e4", "Ada"].`)
-	}
-	target, err := a11y.ParseTarget(pair[0])
-	value := pair[1]
-	fill := func(ctx context.Context, c *call) error {
-		c.visit.Needs = []guards.Capability{guards.Actions}
+type setInput struct {
+	Target a11y.Target `arg:"target,required"`
+	Value  *string     `arg:"value,required"`
+}
+
+// setTool gives a control a value, by typing, selecting or clicking as its kind demands.
+func setTool() *Tool {
+	return define(Tool{Name: "set", Capability: guards.Actions, Effect: Changes}, func(ctx context.Context, c *call, in *setInput) error {
+		target, value := in.Target, *in.Value
 		tab, element, err := c.element(ctx, onTab{}, &target)
 		if err != nil {
 			return err
@@ -50,8 +50,14 @@ func fillWork(pair []string) (work, error) {
 			return fieldErr
 		}
 		return c.typeInField(ctx, tab, field, facts, cdp.Typing{Text: value}, "")
+	})
+}
+
+// fillWork returns the work of one of fill's pairs.
+func fillWork(pair []string) (work, error) {
+	if len(pair) != 2 {
+		return nil, fault.New(fault.BadInput, `give a target and a value, such as ["@e4", "Ada"].`)
 	}
-	return func(ctx context.Context, c *call) error {
-		return c.tracing("fill", argumentsOf(map[string]string{"target": pair[0], "text": value}), func() error { return fill(ctx, c) })
-	}, err
+	set, _ := ToolNamed("set")
+	return set.prepare(argumentsOf(map[string]string{"target": pair[0], "value": pair[1]}))
 }

@@ -113,7 +113,7 @@ func (c *call) finishLearning(ctx context.Context, tab *guards.Handle) error {
 func (l *learning) playbook() (playbook routine.Playbook) {
 	var typed []string
 	for _, taken := range l.taken {
-		if text := loosen(taken.Text("text")); text != "" && taken.Do != "wait" {
+		if text := loosen(taken.Text("text") + taken.Text("value")); text != "" && taken.Do != "wait" {
 			typed = append(typed, strings.Fields(text)...)
 		}
 	}

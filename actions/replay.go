@@ -43,7 +43,7 @@ type runStepInput struct {
 
 func (in *runStepInput) validate() (err error) {
 	if in.tool, err = ToolNamed(in.Do); err != nil || in.tool.Name == namePrefix+runStep {
-		names := []string{"expect", runfile.Include, runfile.Prompt}
+		names := []string{"expect", "set", runfile.Include, runfile.Prompt}
 		for _, tool := range Tools() {
 			names = append(names, strings.TrimPrefix(tool.Name, namePrefix))
 		}
@@ -78,7 +78,9 @@ func runStepTool() *Tool {
 			if err == nil && in.IsSilent {
 				c.touched = nil
 			}
-			if !isPremature(err) || c.hasEverActed || c.visit.HasAsked || c.used == nil || c.used.Ended() != nil || time.Now().After(deadline) {
+			// A tab that is named may be a popup that has yet to open.
+			hasPage := (c.used != nil && c.used.Ended() == nil) || (c.used == nil && in.With.Arguments["tab"] != nil)
+			if !isPremature(err) || c.hasEverActed || c.isHopeless || c.visit.HasAsked || !hasPage || time.Now().After(deadline) {
 				return err
 			}
 			select {

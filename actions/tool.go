@@ -110,7 +110,7 @@ func Tools() []*Tool {
 			waitTool(), stepsTool(), tabsTool(), consoleTool(), networkTool(), diagnoseTool(), emulateTool(), traceTool(), evaluateTool(),
 			fileListTool(), fileReadTool(), fileWriteTool(), fileEditTool(), routinesTool(), learnTool(),
 		}
-		unlistedTools = []*Tool{expectTool(), runStepTool()}
+		unlistedTools = []*Tool{expectTool(), setTool(), runStepTool()}
 	})
 	return allTools
 }

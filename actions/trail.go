@@ -16,7 +16,7 @@ import (
 const longestTrail = 500
 
 // repeatable are the tools whose successful calls make up a trail.
-var repeatable = strings.Fields("navigate tabs click type select press hover scroll drag upload dialog wait emulate evaluate")
+var repeatable = strings.Fields("navigate tabs click type set select press hover scroll drag upload dialog wait emulate evaluate")
 
 // footprint is what is noted of a step before it changes the page.
 type footprint struct {
@@ -41,7 +41,7 @@ func (c *call) noteElement(ctx context.Context, tab *guards.Handle, element cdp.
 
 // tracing runs a step's work and, if it succeeds, adds it to the trail with lasting targets in place of its own.
 func (c *call) tracing(do string, arguments Arguments, work func() error) error {
-	if !c.keepsTrail() || c.visit.IsRehearsing() || (do != "fill" && !slices.Contains(repeatable, do)) {
+	if !c.keepsTrail() || c.visit.IsRehearsing() || !slices.Contains(repeatable, do) {
 		return work()
 	}
 	c.footprint = &footprint{}
@@ -66,7 +66,7 @@ func (f *footprint) step(do string, given Arguments, redact func(string) string)
 			value = redact(text)
 		}
 		// Some models fill in every argument.
-		if isEmpty := slices.Contains([]string{"null", "[]", `""`, "0", "false"}, string(raw)); name != "tab" && (!isEmpty || name == "accept" || (name == "text" && do != "wait")) {
+		if isEmpty := slices.Contains([]string{"null", "[]", `""`, "0", "false"}, string(raw)); name != "tab" && (!isEmpty || name == "accept" || name == "value" || (name == "text" && do != "wait")) {
 			arguments[name] = value
 		}
 	}
@@ -83,16 +83,14 @@ func (f *footprint) step(do string, given Arguments, redact func(string) string)
 		delete(arguments, "text")
 	case f.secret != "" && (do == "select" || (do == "press" && taken.Text("keys") != "Enter")):
 		return taken, false
-	case (do == "type" || do == "fill") && (f.secret != "" || taken.Text("text") == diagnostics.Hidden):
+	case (do == "type" || do == "set") && (f.secret != "" || taken.Text("text")+taken.Text("value") == diagnostics.Hidden):
 		taken.Do, arguments["secret"] = "type", strings.NewReplacer(" ", "_", "-", "_").Replace(cmp.Or(f.secret, "password"))
 		delete(arguments, "text")
+		delete(arguments, "value")
 	}
-	switch taken.Do {
-	case "tabs":
+	if do == "tabs" {
 		taken.Step = runfile.Step{Do: "navigate", Arguments: map[string]any{"url": taken.Text("url")}}
 		return taken, arguments["action"] == "open" && taken.Text("url") != ""
-	case "fill":
-		taken.Step = runfile.Step{Do: "steps", Arguments: map[string]any{"fill": []any{[]any{arguments["target"], arguments["text"]}}}}
 	}
 	return taken, arguments["approval"] == nil
 }

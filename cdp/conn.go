@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto"
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
@@ -46,6 +47,7 @@ type session struct {
 	logCount    int
 	styleSheets map[protocol.StyleSheetID]Place
 	contexts    map[int64]pageContext
+	mainWorld   runtime.ExecutionContextID
 	// hasFrames and hasChildren say that its frame tree has been read, and its child sessions attached.
 	hasFrames, hasChildren bool
 	isStuck                bool

@@ -67,7 +67,8 @@ func handleFrames(table handlers) {
 	on(table, page.FrameNavigated, func(s *session, event *page.EventFrameNavigated) {
 		isRestored := event.Type == page.NavigationTypeBackForwardCacheRestore
 		if document := s.commit(event.Frame); document != nil && isRestored {
-			document.needsHook = true
+			// Its world was announced ahead of it.
+			document.needsHook, document.announcedWorld = true, s.mainWorld
 			s.readFrameTree(true)
 		}
 		if s.tab.isMain(event.Frame.ID) {
@@ -100,7 +101,9 @@ func handleFrames(table handlers) {
 		}
 		_ = decode(event.Context.AuxData, &about)
 		if document := s.tab.documents[about.FrameID]; document != nil && document.session == s && event.Context.Name == s.channel {
-			document.announcedWorld = event.Context.ID
+			if document.announcedWorld = event.Context.ID; s.tab.isMain(about.FrameID) {
+				s.mainWorld = event.Context.ID
+			}
 		}
 		if about.IsDefault {
 			s.contexts[int64(event.Context.ID)] = pageContext{about.FrameID, event.Context.UniqueID}
@@ -111,6 +114,7 @@ func handleFrames(table handlers) {
 	})
 	on(table, runtime.ExecutionContextsCleared, func(s *session, _ *runtime.EventExecutionContextsCleared) {
 		clear(s.contexts)
+		s.mainWorld = 0
 	})
 }
 

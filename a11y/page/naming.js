@@ -17,6 +17,9 @@ const NAMED_GROUPS =
 /** @type {Record<string, string>} The tags that can have each role, as Go has them. */
 let tagsByRole = {};
 
+/** @type {Map<string, number>} For each target that goes by its place, among how many that was. */
+export const alikeCounts = new Map();
+
 /** @param {Record<string, string>} tags */
 export function learnRoleTags(tags) {
   tagsByRole = tags;
@@ -27,7 +30,7 @@ export function learnRoleTags(tags) {
  * @param {string} [name]
  * @returns {Step}
  */
-const stepFor = (role, name) => ({ role, name: name || undefined, css: "", tags: tagsByRole[role] ?? "" });
+const stepFor = (role, name) => ({ role, name, css: "", tags: tagsByRole[role] ?? "" });
 
 /**
  * The runs of text that an element shows, other than its buttons'.
@@ -63,7 +66,8 @@ function waysTo(element) {
   const isShort = (/** @type {string} */ text) => text.length <= LONGEST_TARGET_NAME;
   const [name = ""] = [role ? nameOf(element) : ""].filter(isShort);
   const [text] = runsOfText(element).filter(isShort);
-  const own = !name && text && !OPERABLE_ROLES.has(role) ? stepFor("text", text) : stepFor(role || "clickable", name);
+  const own =
+    !name && text && !OPERABLE_ROLES.has(role) ? stepFor("text", text) : stepFor(role || "clickable", name || undefined);
   const around = lineage(element).slice(1);
   const item = around.find((at) => is(at, ITEMS));
   const rowWords = item
@@ -77,7 +81,11 @@ function waysTo(element) {
   const inBareGroup = around
     .filter((at) => /^(dialog|navigation|main|banner|contentinfo)$/.test(roleOf(at)))
     .map((at) => [stepFor(roleOf(at)), own]);
-  return [...inRow, [own], ...inGroup, ...inBareGroup];
+  // A bare role would also mean the fields that a page gains later, with any name.
+  const alone = [[OPERABLE_ROLES.has(role) && !nameOf(element) ? stepFor(role, "") : own]];
+  return role === "link" && name
+    ? [...alone, ...inRow, ...inGroup, ...inBareGroup]
+    : [...inRow, ...alone, ...inGroup, ...inBareGroup];
 }
 
 /**
@@ -91,11 +99,12 @@ export function targetOf(pointed) {
     const ids = matchesOfSteps(steps);
     const isIt = (/** @type {number} */ id) =>
       id === idOf(element) || (steps.at(-1)?.role === "text" && element.contains(elementOf(id)));
-    const words = steps.map(({ role, name }) => (name ? `${role} ${JSON.stringify(name)}` : role)).join(" > ");
+    const words = steps.map(({ role, name }) => (name !== undefined ? `${role} ${JSON.stringify(name)}` : role)).join(" > ");
     return { words, count: ids.length, place: ids.findIndex(isIt) + 1 };
   });
   const [best] = tries.filter(({ place }) => place).sort((a, b) => a.count - b.count);
   if (!best) return "";
+  if (best.count > 1) alikeCounts.set(`${best.words} #${best.place}`, best.count);
   return best.count === 1 ? best.words : `${best.words} #${best.place}`;
 }
 

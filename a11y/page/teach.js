@@ -1,13 +1,12 @@
 // Teach mode: signals what the person does in the document, with each target worded before the page has reacted.
 import { CONTROLS } from "../../cdp/page/aim.js";
 import { sensitiveKind } from "../../cdp/page/conceal.js";
-import { BANNER, is, isRendered, lineage } from "../../cdp/page/dom.js";
+import { attr, BANNER, is, isRendered, lineage } from "../../cdp/page/dom.js";
 import { fieldValue, isEditable } from "../../cdp/page/fields.js";
 import { mutationListeners, queryAll } from "../../cdp/page/survey.js";
-import { nearbyText } from "./context.js";
 import { controlAround } from "./facts.js";
 import { affordanceOf } from "./line.js";
-import { learnRoleTags, targetOf } from "./naming.js";
+import { alikeCounts, learnRoleTags, targetOf } from "./naming.js";
 import { nameOf, OPERABLE_ROLES, roleOf } from "./roles.js";
 
 /** How long the page gets to react to a deed. */
@@ -17,7 +16,7 @@ const LIST_KEYS = /^(Arrow(Up|Down)|Escape|Enter)$/;
 
 /** @type {AbortController | undefined} */
 let lesson;
-/** @type {{ element: Element, target: string, hover: string, x: number, y: number } | undefined} */
+/** @type {{ element: Element, target: string, hover: string, sets?: boolean, x: number, y: number } | undefined} */
 let pressedOn;
 /** @type {{ element: Element, target: string } | undefined} The field or control that keys last went to. */
 let keyedInto;
@@ -26,6 +25,8 @@ let shownAround = new WeakMap();
 /** @type {(() => void) | undefined} */
 let onReaction;
 let reactionTimer = 0;
+/** @type {{ element: Element, before: string, isNew: boolean } | undefined} The stretch of typing under way. */
+let typingRun;
 
 mutationListeners.push(() => onReaction?.());
 
@@ -40,6 +41,8 @@ function noteHiddenControls() {
 /** @param {{ do?: string, target?: string, [more: string]: unknown }} deed */
 function reportDeed(deed) {
   onReaction = undefined;
+  if (deed.do !== "type") typingRun = undefined;
+  deed.among = alikeCounts.get(deed.target ?? "");
   const unnamed = { warning: "A step on something that has neither a role nor a name wasn't recorded." };
   signal(`deed ${JSON.stringify(deed.target === "" ? unnamed : deed)}`);
   clearTimeout(reactionTimer);
@@ -64,15 +67,49 @@ function keyTarget(element) {
   return keyedInto.target;
 }
 
+/**
+ * The state that operating a checkbox or a switch is about to give it, which holds however a replay finds it.
+ * @param {Element} control
+ */
+function stateToCome(control) {
+  return /checkbox|switch/.test(roleOf(control)) || is(control, "[type=checkbox]")
+    ? !is(control, ":checked, [aria-checked=true]")
+    : undefined;
+}
+
+/** @param {Element} field */
+function reportTyping(field) {
+  const { before = "", isNew = true } = typingRun ?? {};
+  const whole = fieldValue(field);
+  const appends = before !== "" && whole.startsWith(before) && whole !== before;
+  if (typingRun) typingRun.isNew = false;
+  const name = nameOf(field) || attr(field, "data-placeholder") || "";
+  reportDeed({
+    do: "type",
+    target: keyTarget(field),
+    text: appends ? whole.slice(before.length) : whole,
+    appends,
+    isNew,
+    field: name,
+  });
+}
+
+function reportReturn() {
+  reportDeed({ do: "navigate", url: location.href, isSure: true });
+}
+
 /** @type {Record<string, (element: Element, event: any) => void>} */
 const DEEDS = {
   pointerdown(element, { button, clientX: x, clientY: y, detail }) {
-    pressedOn = button || detail > 2 ? undefined : { element, target: targetOf(element), hover: hoverBefore(element), x, y };
+    pressedOn =
+      button || detail > 2
+        ? undefined
+        : { element, target: targetOf(element), hover: hoverBefore(element), sets: stateToCome(controlAround(element)), x, y };
     keyedInto = pressedOn && { element: controlAround(element), target: pressedOn.target };
   },
   pointerup(released, { clientX, clientY }) {
     if (!pressedOn) return;
-    const { element, target, hover, x, y } = pressedOn;
+    const { element, target, hover, sets, x, y } = pressedOn;
     const control = controlAround(element);
     if (is(control, "select, option, input[type=range]")) return;
     // To let go somewhere else is also how people take a click back.
@@ -82,7 +119,8 @@ const DEEDS = {
     }
     const click = () => {
       if (hover) reportDeed({ do: "hover", target: hover });
-      reportDeed({ do: "click", target });
+      reportDeed(sets === undefined ? { do: "click", target } : { do: "set", target, value: `${sets}` });
+      if (is(control, "a[target=_blank]")) reportDeed({ warning: "A link opened another tab, in which nothing is recorded." });
     };
     if (is(control, CONTROLS) || OPERABLE_ROLES.has(roleOf(control)) || affordanceOf(element, getComputedStyle(element).cursor))
       click();
@@ -109,9 +147,16 @@ const DEEDS = {
       reportDeed({ do: "press", target: keyTarget(element), keys: `${ctrlKey ? "Control" : "Meta"}+Enter` });
     } else if ((isLine && key === "Enter") || (/^(combobox|listbox|searchbox)$/.test(role) && LIST_KEYS.test(key) && !shiftKey)) {
       reportDeed({ do: "press", target: keyTarget(element), keys: key });
+    } else if (key === " " && stateToCome(element) !== undefined) {
+      reportDeed({ do: "set", target: targetOf(element), value: `${stateToCome(element)}` });
     } else if (!isEditable(element) && OPERABLE_ROLES.has(role) && (key === "Enter" || (key === " " && role !== "link"))) {
       reportDeed({ do: "press", target: targetOf(element), keys: key === " " ? "Space" : key });
     } else if (isEditable(element)) keyTarget(element);
+  },
+  beforeinput(element) {
+    if (typingRun?.element !== element && isEditable(element) && !sensitiveKind(element)) {
+      typingRun = { element, before: fieldValue(element).replace(/\n+$/, ""), isNew: true };
+    }
   },
   input(element) {
     if (element instanceof HTMLSelectElement && !sensitiveKind(element)) {
@@ -120,14 +165,7 @@ const DEEDS = {
     else if (is(element, "input[type=radio]") && pressedOn?.target !== targetOf(element))
       reportDeed({ do: "click", target: targetOf(element) });
     else if (sensitiveKind(element)) reportDeed({ do: "type", target: keyTarget(element), sensitive: sensitiveKind(element) });
-    else if (isEditable(element)) {
-      reportDeed({
-        do: "type",
-        target: keyTarget(element),
-        text: fieldValue(element),
-        field: nameOf(element) || nearbyText(element),
-      });
-    }
+    else if (isEditable(element)) reportTyping(element);
   },
 };
 
@@ -147,13 +185,20 @@ export function startTeaching(roleTags, isNew) {
     };
     addEventListener(type, hear, options);
   }
+  const { navigation } = /** @type {any} */ (window);
+  if (window === top) {
+    addEventListener("pageshow", ({ persisted }) => persisted && reportReturn(), options);
+    const hearMove = (/** @type {any} */ { navigationType }) => navigationType === "traverse" && reportReturn();
+    navigation?.addEventListener("currententrychange", hearMove, options);
+  }
   if (!isNew) return noteHiddenControls();
   addEventListener("load", noteHiddenControls, options);
   // A page that no link or form led to was asked for in the browser's own controls.
-  const how = /** @type {any} */ (window).navigation?.activation?.navigationType;
-  if (window === top && how === "reload") reportDeed({ do: "navigate", action: "reload" });
-  else if (window === top && (how === "traverse" || !document.referrer))
-    reportDeed({ do: "navigate", url: location.href, isSure: how === "traverse" });
+  const how = navigation?.activation?.navigationType;
+  if (window !== top) return;
+  if (how === "reload") reportDeed({ do: "navigate", action: "reload" });
+  else if (how === "traverse") reportReturn();
+  else if (!document.referrer) reportDeed({ do: "navigate", url: location.href });
 }
 
 export function stopTeaching() {

@@ -91,7 +91,7 @@ func TestARoutineTaughtOnOneTodoMVCReplaysOnOthers(t *testing.T) {
 	p.saveLesson("Sort chores")
 	p.awaitBadge("")
 	stored := p.run(0, "routines", "export", "sort-chores").
-		has(`target = 'listitem "${what_needs_to_be_done}" > checkbox'`, `do = "hover"`, "submit = true").lacks("Pay rent", "Grace", "css=", "@e", "toggle")
+		has(`target = 'listitem "${what_needs_to_be_done}" > checkbox'`, `do = "set"`, `do = "hover"`, "submit = true").lacks("Pay rent", "Grace", "css=", "@e", "toggle")
 
 	values := []string{"--var", "what_needs_to_be_done=One", "--var", `what_needs_to_be_done_2=Two "2"`, "--var", "what_needs_to_be_done_3=Three"}
 	folder := t.TempDir()
@@ -276,4 +276,39 @@ func TestAPlaybookIsKeptOnlyWhenProvedAndComesBackAsAdvice(t *testing.T) {
 	setup{}.run(t, 0, "run", filepath.Join(folder, "chat.toml"))
 	p.run(0, "routines", "delete", playbook)
 	p.run(0, "routines", "list").has("note").lacks("playbook")
+}
+
+func TestALessonKeepsStatesPlacesAndTheWayBack(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, "")
+	form := func(more string) string {
+		return `<title>Form</title>` + more + `<input id=first><input id=second><label id=news><input type=checkbox> Newsletter</label><a id=help href=/help>Help</a>
+			<button id=save onclick="out.textContent = ['Saved', first.value, second.value, news.control.checked].join()">Save</button><p id=out></p>`
+	}
+	p.site.page("/help", "<title>Help</title>")
+	tab := p.chrome.openTab(p.site.page("/", form("")), "Form")
+	p.teach("Form")
+	mine := p.chrome.handsOn(tab)
+	mine.click("#help")
+	eventually(t, "the help shows", func() bool { return p.chrome.tabs()[tab].Title == "Help" })
+	mine.evaluateIn(mine.session, "history.back()")
+	eventually(t, "the form is back", func() bool { return p.chrome.tabs()[tab].Title == "Form" })
+	mine.click("#second")
+	mine.write("Hello")
+	mine.click("#news")
+	mine.click("#second")
+	mine.write(" there")
+	mine.click("#save")
+	p.sees("[data-lesson-step]", `button "Save"`)
+	p.press(recordingBar, "Finish")
+	p.saveLesson("Form")
+	folder := t.TempDir()
+	writeFile(t, p.run(0, "routines", "export", "form").text+"\n[[step]]\ndo = 'expect'\ntext = 'Saved,,AB,true'\n", folder, "form.toml")
+	replay := func(status int) result {
+		return setup{}.run(t, status, "run", filepath.Join(folder, "form.toml"), "--var", "text=A", "--var", "text_2=B")
+	}
+	p.site.page("/", strings.Replace(form("<input aria-label=Search>"), "checkbox", "checkbox checked", 1))
+	replay(0)
+	p.site.page("/", form("<input>"))
+	replay(1).has("3 elements that match are shown, and not 2")
 }

@@ -39,7 +39,7 @@ type Move struct {
 }
 
 var (
-	verbs        = strings.Fields("click type submit select fill press hover drag upload dialog")
+	verbs        = strings.Fields("click type submit select set press hover drag upload dialog")
 	controlRoles = strings.Fields("button link checkbox radio switch textbox searchbox combobox listbox slider spinbutton tab menuitem menuitemcheckbox menuitemradio option treeitem")
 	// label is three plain words at most, with nothing that could be an address or a number of somebody's.
 	label = regexp.MustCompile(`^[\pL\pM'’&-]+(?: [\pL\pM'’&-]+){0,2}[?…]?$`)

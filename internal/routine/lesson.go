@@ -32,6 +32,7 @@ var (
 	quotedName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	// These are an email address, and a word or a spaced-out number with digits in it.
 	candidate = regexp.MustCompile(`[^\s@/<(]+@[\pL\d.-]+\pL|[\pL\d_-]*\d(?: \d\d|\.\d{3}|[\pL\d_-])*|[A-Za-z_-]{20,}`)
+	place     = regexp.MustCompile(` #\d+$`)
 	digit     = regexp.MustCompile(`\d`)
 	ordinary  = regexp.MustCompile(`^(?:(?:19|20)\d\d|[A-Z]?(?:[a-z]{1,21}[_-]+)*[a-z]{0,21}|[A-Z_-]+)$`)
 	// gaps are what pages put between typed words when they repeat them.
@@ -80,6 +81,11 @@ func (r *Recording) Lesson(redact func(string) string) Lesson {
 	for i, each := range deeds {
 		each.Target, each.To = redact(each.Target), redact(each.To)
 		step := t.stepOf(each, parameters[i])
+		if each.Among > 1 {
+			// With one more or fewer, the same place would be another element.
+			alike := runfile.Step{Do: "expect", Arguments: map[string]any{"target": place.ReplaceAllString(step.Text("target"), ""), "count": each.Among}}
+			t.Steps = append(t.Steps, LessonStep{alike, alike.String()})
+		}
 		t.Steps = append(t.Steps, LessonStep{step, lineOf(step, map[string]string{"site": t.Origin})})
 		if parameters[i] != "" {
 			t.names[keyOf(each.Text)] = parameters[i]
@@ -183,7 +189,7 @@ var plainPair = regexp.MustCompile(`^(?i:page|tab|view|sort|order|lang|action|mo
 
 func (t *teacher) stepOf(d deed, typed string) runfile.Step {
 	arguments := map[string]any{}
-	for name, text := range map[string]string{"target": t.target(d.Target), "to": t.target(d.To), "keys": d.Keys, "action": d.Action} {
+	for name, text := range map[string]string{"target": t.target(d.Target), "to": t.target(d.To), "keys": d.Keys, "action": d.Action, "value": d.Value} {
 		if text != "" {
 			arguments[name] = text
 		}
@@ -206,6 +212,9 @@ func (t *teacher) stepOf(d deed, typed string) runfile.Step {
 	case d.Count > 1:
 		arguments["count"] = d.Count
 	}
+	if d.Appends {
+		arguments["append"] = true
+	}
 	if d.Submit {
 		arguments["submit"] = true
 	}
@@ -222,7 +231,7 @@ func (l Lesson) File(name string) (*runfile.File, error) {
 	if name == "" || len(name) > 200 {
 		return nil, fault.New(fault.BadInput, "give the routine a name, of 200 bytes at most.")
 	}
-	if !site.IsWeb() || len(l.Steps) < 2 || len(l.Steps) > mostDeeds+1 || !strings.HasPrefix(l.Steps[0].Text("url"), "${site}") {
+	if !site.IsWeb() || len(l.Steps) < 2 || len(l.Steps) > 2*mostDeeds+1 || !strings.HasPrefix(l.Steps[0].Text("url"), "${site}") {
 		return nil, fault.New(fault.BadInput, "a routine opens its page, and has at least one step after that.")
 	}
 	vars := map[string]string{"site": site.String(), "page": strings.TrimPrefix(l.Steps[0].Text("url"), "${site}")}

@@ -14,11 +14,14 @@ const (
 
 // deed is one thing that the person did, as a11y/page/teach.js reports it. It holds what they typed, and is never stored.
 type deed struct {
-	Do, Target, To, Keys, URL, Action string
+	Do, Target, To, Keys, URL, Action, Value string
 	// Field is the name of what was typed into, and Sensitive its kind if its text was withheld.
 	Text, Field, Sensitive string
 	Values                 []string
-	Count                  int
+	// Among is how many elements were alike, for a target that goes by its place.
+	Count, Among int
+	// Appends says that Text is what was added to a field's own, and IsNew that it starts a stretch of typing.
+	Appends, IsNew bool
 	// IsSure marks a navigation that no earlier deed can have caused.
 	Accept, Submit, IsSure bool
 	// Warning says what couldn't be recorded.
@@ -68,8 +71,11 @@ func (r *Recording) Hear(report string) {
 		r.deeds[len(r.deeds)-1].Submit = true
 		return
 	case next.Do == "type" || next.Do == "select" || next.Do == "upload":
-		drop("click")
-		drop(next.Do)
+		if drop("click"); !next.Appends || !next.IsNew {
+			drop(next.Do)
+		}
+	case next.IsSure:
+		drop("navigate")
 	case next.Count == 2:
 		// Its two clicks have been reported too, the second perhaps under a name that the first has changed.
 		for clicks := 0; clicks < 2 && len(r.deeds) > 0; r.deeds = r.deeds[:len(r.deeds)-1] {

@@ -112,7 +112,7 @@ func (s scope) expand(argument, text string, fence func(string) string) (string,
 	}
 	switch expanded := out.String(); {
 	case err != nil || expanded == text:
-	case isTarget && blankName.MatchString(escapes.Replace(expanded)):
+	case isTarget && blankNames(expanded) > blankNames(text):
 		err = fmt.Errorf("a name in %s is empty once its variable is filled in, and would match anything", argument)
 	case argument == "gone" && !isTarget && targetStart.MatchString(expanded) && slices.ContainsFunc(pieces, func(each piece) bool { return each.isData }):
 		err = errors.New(`gone would be read as a target once its variable is filled in. Write gone = 'text "${name}"'`)
@@ -123,9 +123,13 @@ func (s scope) expand(argument, text string, fence func(string) string) (string,
 var (
 	escapes     = strings.NewReplacer(`\\`, "_", `\"`, "_")
 	targetStart = regexp.MustCompile(`^\s*(\w+\s*["#>]|css=|@?e\d+$)`)
-	blankName   = regexp.MustCompile(`^[^"]*(?:"[^"]*"[^"]*)*?\w "\s*"`)
+	quotedName  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	hostOnly    = regexp.MustCompile(`^(\w+://)[^/#]*$`)
 )
+
+func blankNames(target string) int {
+	return len(slices.DeleteFunc(quotedName.FindAllString(target, -1), func(name string) bool { return strings.Trim(name, `" `) != "" }))
+}
 
 // expandScript makes each variable a string literal, and leaves other references to JavaScript. No punctuation stays
 // unescaped, so a value is harmless also where the script has put it in quotes of its own.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -69,8 +70,8 @@ func (s Step) String() string {
 	for _, name := range []string{"action", "url", "keys", "target", "query", "goal", "file"} {
 		words = append(words, s.Text(name))
 	}
-	for name := range strings.FieldsSeq("to text secret values paths gone value state count console_errors failed_requests accept device as") {
-		if value, isGiven := s.Arguments[name]; isGiven && (name != "text" || !isTyping) {
+	for name := range strings.FieldsSeq("to text secret values paths gone value state count console_errors failed_requests accept device viewport tab as") {
+		if value, isGiven := s.Arguments[name]; isGiven && (name != "text" || !isTyping) && (name != "value" || s.Do != "set" || value == "true" || value == "false") {
 			words = append(words, fmt.Sprintf("%s=%v", name, value))
 		}
 	}
@@ -82,6 +83,9 @@ func (s Step) String() string {
 
 // Read reads a file, and checks all of it that depends on no value and no tool.
 func Read(path string) (*File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder. Name its files, as in %s", path, filepath.Join(path, "*.toml"))
+	}
 	source, err := tomlfile.Read(path, "run file")
 	if err != nil {
 		return nil, err

@@ -88,13 +88,17 @@ func (p planner) add(f *File, given scope, site string, includers []string) erro
 		}
 	}
 	maps.Copy(own, given)
+	var missing error
 	for _, each := range f.Parameters {
 		value, isGiven := own[each.Name]
 		if _, isCaptured := p.captured[each.Name]; !isGiven && !isCaptured {
-			return f.mistake(tomlfile.Path{"parameters", each.Name}, "the parameter %s (%s) has no value. Give it one, as with --var %[1]s=TEXT.", each.Name, each.About)
+			missing = errors.Join(missing, f.mistake(tomlfile.Path{"parameters", each.Name}, "the parameter %s (%s) has no value. Give it one, as with --var %[1]s=TEXT.", each.Name, each.About))
 		}
 		value.isData = true
 		own[each.Name], p.Names[each.Name] = value, true
+	}
+	if missing != nil {
+		return missing
 	}
 	for _, found := range reference.FindAllStringSubmatch(f.source.Text, -1) {
 		p.Names[found[1]] = true

@@ -33,7 +33,9 @@ type Answer struct {
 
 // Reason words a failure for a person: without its code, or what only an agent could do about it.
 func (a Answer) Reason() string {
-	words := strings.NewReplacer(" Look at the tree, or use browser_find_elements.", "", "Use one's ref, put", "Put").Replace(a.Words)
+	words := strings.NewReplacer(" Look at the tree, or use browser_find_elements.", "", "Use one's ref, put", "Put",
+		" Don't try the same again; ask them what they want instead.", "", "with browser_dialog", "with a dialog step", " List the tabs with browser_tabs.", "",
+	).Replace(a.Words)
 	return fault.Sentence(errors.New(strings.TrimPrefix(words, string(a.Code)+": ")))
 }
 
