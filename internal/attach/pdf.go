@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image/jpeg"
 	"io"
+	"runtime"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ func readPDF(ctx context.Context, file []byte, cacheFolder string) (string, [][]
 	case <-ctx.Done():
 		return "", nil, context.Cause(ctx)
 	}
-	ctx, kill := context.WithCancelCause(ctx)
+	ctx, kill := context.WithCancelCause(experimental.WithCompilationWorkers(ctx, runtime.NumCPU()))
 	defer kill(nil)
 	cache, err := wazero.NewCompilationCacheWithDir(cacheFolder)
 	if err != nil {

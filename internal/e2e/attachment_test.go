@@ -172,6 +172,8 @@ func TestAPDFIsFetchedAsAStrangerAndRead(t *testing.T) {
 			t.Errorf("the PDF was fetched with %v", request.Header)
 		}
 	}
+	p.askFromMenu("pdf", url)
+	p.sees(chipOf("pdf"), "report.pdf")
 	linked(403, p.site.URL+"/redirect?to="+p.chrome.endpoint+"/json").has("debugging port")
 	linked(403, p.site.URL+"/redirect?to="+p.site.named("diary.localhost")+"/report.pdf").has("never_read")
 	linked(400, "file:///etc/passwd").has("attach")

@@ -39,6 +39,19 @@ func (p *person) letChatWork() {
 	p.sees(chipOf("live"))
 }
 
+// askFromMenu chooses an item of the context menu, on an image or a link with this URL.
+func (p *person) askFromMenu(kind, url string) {
+	p.t.Helper()
+	p.inWorker(fmt.Sprintf(`chrome.tabs.query({active: true}).then(([tab]) => chrome.contextMenus.onClicked.dispatch({menuItemId: %q, srcUrl: %q, linkUrl: %[2]q}, tab))`, kind, url))
+	p.sees(chipOf(kind) + ":not([aria-busy=true])")
+}
+
+func (p *person) saveSettings() {
+	p.t.Helper()
+	p.press("body", "Save")
+	p.sees("[aria-label=Settings][hidden]")
+}
+
 const orderForm = `<h1>Steel kettle</h1><label>Note <input></label>
 	<button onclick="fetch('/api?text=ordered', {method: 'POST'}).then(() => done.textContent = 'Order 77 for ' + document.querySelector('input').value)">Order</button><p id=done></p>`
 
@@ -61,7 +74,7 @@ func TestThePanelDoesATaskWithEachProvider(t *testing.T) {
 	for i, wire := range scripted.Wires {
 		p.press("body", "Settings")
 		p.choose("Provider", wire+" ")
-		p.press("body", "Save")
+		p.saveSettings()
 		p.visit("/"+wire, "Kettle "+wire, orderForm)
 		p.sees(chipOf("page"), "Kettle "+wire)
 		p.seesNo(anyAnswer)
@@ -222,7 +235,7 @@ func TestSettingsAreSavedCancelledAndRestored(t *testing.T) {
 	p.sees("[role=alert]", "system folder")
 	p.look("settings")
 	p.fill("Workspace", `"`+folder+`" `)
-	p.press("body", "Save")
+	p.saveSettings()
 
 	p.letChatWork()
 	p.say("Go")
@@ -245,9 +258,8 @@ func TestSettingsAreSavedCancelledAndRestored(t *testing.T) {
 	p.run(0, "sessions", "list").has("No chat")
 	stored().has("like a pirate")
 	p.press("body", "Restore defaults")
-	p.press("body", "Save")
-	eventually(t, "the defaults are back", func() bool { return !stored().holds("pirate") })
-	stored().lacks(folder, "consequential", scripted.OlderModel)
+	p.saveSettings()
+	stored().lacks("pirate", folder, "consequential", scripted.OlderModel)
 
 	p.press("body", "Settings")
 	p.fill("Server address", strings.TrimPrefix(p.site.URL, "http://"))
@@ -276,8 +288,6 @@ func TestChipsShowWhatIsSent(t *testing.T) {
 	t.Parallel()
 	models := scripted.New(t, "anthropic", plays(nil))
 	p := newPerson(t, "", models.Env()...)
-	report := p.printed("<p>Yearly figures</p>")
-	p.site.mux.HandleFunc("/report.pdf", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(report) })
 	p.site.mux.HandleFunc("/dot.png", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(pixel(t)) })
 	p.visit("/unticked", "Unticked", "private words")
 	p.visit("/copper", "Copper", "Copper kettle")
@@ -295,9 +305,8 @@ func TestChipsShowWhatIsSent(t *testing.T) {
 	last.has("Steel kettle", "Copper kettle").lacks("private words")
 
 	p.chrome.evaluate(tab, `getSelection().selectAllChildren(price)`)
-	for kind, click := range map[string]string{"selection": "", "screenshot": "", "image": "srcUrl: '" + p.shop() + "/dot.png'", "pdf": "linkUrl: '" + p.site.URL + "/report.pdf'"} {
-		p.inWorker(fmt.Sprintf(`chrome.tabs.query({active: true}).then(([tab]) => chrome.contextMenus.onClicked.dispatch({menuItemId: %q, %s}, tab))`, kind, click))
-		p.sees(chipOf(kind) + ":not([aria-busy=true])")
+	for _, kind := range []string{"selection", "screenshot", "image"} {
+		p.askFromMenu(kind, p.shop()+"/dot.png")
 	}
 	p.sees(chipOf("selection"), "41.90 EUR")
 	p.look("chat-chips")
@@ -307,7 +316,7 @@ func TestChipsShowWhatIsSent(t *testing.T) {
 	p.say("And these?")
 	eventually(t, "the model is asked", func() bool { return len(models.Heard()) == 2 })
 	_, last, pictures := lastHeard(t, models)
-	if last.has("41.90 EUR", "Yearly figures").lacks("Steel kettle"); pictures != 2 {
+	if last.has("41.90 EUR").lacks("Steel kettle"); pictures != 2 {
 		t.Errorf("the model got %d pictures", pictures)
 	}
 }
