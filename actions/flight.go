@@ -50,10 +50,14 @@ func (c *call) launch(request context.Context, work func(context.Context) error)
 		defer cancel(nil)
 		defer ignoreStop()
 		defer limit.Stop()
-		f.result = c.result(func() (err error) {
-			defer fault.Contain(&err)
-			return work(ctx)
-		}())
+		crash := func() (crash error) {
+			defer fault.Contain(&crash)
+			f.result = c.result(work(ctx))
+			return nil
+		}()
+		if crash != nil {
+			f.result = Failure(crash)
+		}
 	}()
 	return c.session.await(request, f, c.session.patience)
 }
