@@ -28,19 +28,33 @@ func (r *Recorder) noteCredential(value string) {
 		return
 	}
 	r.lastCredential++
+	r.hasNewValues = r.hasNewValues || r.credentials[value] == 0
 	r.credentials[strings.Clone(value)] = r.lastCredential
 	if len(r.credentials) > 2*mostCredentials {
 		oldestKept := slices.Sorted(maps.Values(r.credentials))[mostCredentials]
-		r.hideInRecords(r.keeper.Redactor().Also(slices.Collect(maps.Keys(r.credentials))))
+		r.scrub()
 		maps.DeleteFunc(r.credentials, func(_ string, seen int) bool { return seen < oldestKept })
 	}
 }
 
-// hideInRecords lets values be forgotten without their showing again.
-func (r *Recorder) hideInRecords(hide func(string) string) {
+// Scrub takes the values that have been learnt out of what is buffered, and keeps them out of what comes.
+func (r *Recorder) Scrub() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.scrub()
+}
+
+func (r *Recorder) scrub() {
+	if !r.hasNewValues {
+		return
+	}
+	hide := hidingWithCuts(slices.Collect(maps.Keys(r.credentials)))
+	r.hideKnown, r.hasNewValues = hide, false
 	clear(r.repeats)
 	for _, entry := range slices.Concat(r.routine.kept, r.troubles.kept) {
-		entry.redact(hide)
+		if entry.redact(hide); entry.Page == r.page {
+			r.repeats[entry.key()] = entry
+		}
 	}
 	for _, exchange := range slices.Concat(r.exchanges.kept, r.evictedFailures.kept) {
 		exchange.Request.URL = hide(exchange.Request.URL)
@@ -58,13 +72,13 @@ func (r *Recorder) NoteCredentials(values []string) {
 }
 
 // Mark is a moment in a recorder's life.
-type Mark struct{ seq, page, doubts int }
+type Mark struct{ page, doubts int }
 
 // ValuesMark returns the present moment, and whether nothing has been recorded or stored since the values were learnt.
 func (r *Recorder) ValuesMark() (now Mark, isCurrent bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now = Mark{r.seq, r.page, r.doubts + 1}
+	now = Mark{r.page, r.doubts + 1}
 	return now, now == r.learnt
 }
 
@@ -127,7 +141,7 @@ func (r *Recorder) TakeUnreadAnswers() (ids []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, e := range slices.Backward(r.exchanges.kept) {
-		if e.Page == r.page && e.IsOver && !e.wasRead && e.Decoded <= largestAnswer && strings.HasSuffix(e.Response.MimeType, "json") && len(ids) < mostAnswers {
+		if e.Page == r.page && e.IsOver && !e.wasRead && e.mayBringToken() && len(ids) < mostAnswers {
 			e.wasRead, ids = true, append(ids, e.Request.ID)
 		}
 	}
@@ -143,8 +157,13 @@ func (r *Recorder) Credentials() []string {
 
 // Also returns a function that hides more values, wherever they stand, and then does what Text does.
 func (r *Redactor) Also(values []string) func(string) string {
+	hide := hidingWithCuts(values)
+	return func(text string) string { return r.Text(hide(text)) }
+}
+
+func hidingWithCuts(values []string) func(string) string {
 	hide := hiding(values)
-	return func(text string) string { return r.Text(hideBeforeCuts(hide(text), values)) }
+	return func(text string) string { return hideBeforeCuts(hide(text), values) }
 }
 
 // hideBeforeCuts hides the start of a value whose end was cut off before the value was known.

@@ -89,9 +89,12 @@ type Recorder struct {
 	repeats                   map[string]*Entry
 	credentials               map[string]int
 	lastCredential            int
+	// hideKnown hides the credentials as they were at the last scrub, and hasNewValues says that there are more now.
+	hideKnown    func(string) string
+	hasNewValues bool
 	// mayHoldValues says that the current page has logged or fetched something.
 	mayHoldValues bool
-	// doubts counts the signs that its cookies or storage have changed, and learnt is how things stood when they were read.
+	// doubts counts the signs that its cookies or storage have changed or been repeated, and learnt is how things stood when they were read.
 	doubts int
 	learnt Mark
 	traffic
@@ -99,7 +102,7 @@ type Recorder struct {
 
 // NewRecorder returns an empty recorder.
 func NewRecorder(keeper Keeper) *Recorder {
-	return &Recorder{keeper: keeper, pageURLs: map[int]string{}, credentials: map[string]int{}, repeats: map[string]*Entry{}, traffic: traffic{byChromeID: map[string]*Exchange{}}}
+	return &Recorder{keeper: keeper, hideKnown: hiding(nil), pageURLs: map[int]string{}, credentials: map[string]int{}, repeats: map[string]*Entry{}, traffic: traffic{byChromeID: map[string]*Exchange{}}}
 }
 
 func (r *Recorder) mayRecord(author cdp.Remark) bool {
@@ -151,9 +154,9 @@ func (r *Recorder) Logged(message cdp.Message) {
 		return
 	}
 	redactor := r.keeper.Redactor()
-	r.mayHoldValues = true
+	r.mayHoldValues, r.doubts = true, r.doubts+1
 	entry := &Entry{Stamp: r.stamp(message.Remark), Level: message.Level, Kind: message.Kind, RequestID: message.RequestID, Count: 1}
-	entry.Text = clean(redactor.Log, message.Text, longestText)
+	entry.Text = r.hideKnown(clean(redactor.Log, message.Text, longestText))
 	into, most, depth := &r.routine, mostRoutine, 1
 	if entry.IsTrouble() {
 		into, most, depth = &r.troubles, mostTroubles, len(message.Stack)
@@ -215,6 +218,7 @@ func (r *Recorder) Signalled(from cdp.Remark) {
 	if !r.mayRecord(from) {
 		return
 	}
+	r.doubts++
 	entry := &Entry{Stamp: r.stamp(from), Kind: "event", Text: clean(r.keeper.Redactor().Message, signal.Text, 200), Count: 1}
 	if kept := r.events.kept; len(kept) > 0 && kept[len(kept)-1].Text == entry.Text {
 		last := kept[len(kept)-1]

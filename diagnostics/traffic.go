@@ -48,6 +48,10 @@ func (e *Exchange) HasFailed() bool {
 	return e.Response.Status >= 400 || (e.Failure != "" && e.Failure != cancelled)
 }
 
+func (e *Exchange) mayBringToken() bool {
+	return e.Decoded <= largestAnswer && strings.HasSuffix(e.Response.MimeType, "json")
+}
+
 // shed sums up the current page's requests that were dropped, as budgets count them too.
 type shed struct {
 	count int
@@ -94,8 +98,10 @@ func (r *Recorder) Sent(request cdp.Request) {
 	r.noteNamedCredentials(request.Body)
 	request.URL, request.Initiator.URL = clean(redactor.Tokens, request.URL, longestURL), clean(redactor.Text, request.Initiator.URL, longestURL)
 	request.Headers, request.Body = r.cleanHeaders(request.Headers), clean(redactor.Body, request.Body, longestBody)
-	request.Remark = cdp.Remark{}
-	exchange.Request, exchange.IsOver = request, request.ID == ""
+	request.Remark, request.URL, request.Body = cdp.Remark{}, r.hideKnown(request.URL), r.hideKnown(request.Body)
+	if exchange.Request, exchange.IsOver = request, request.ID == ""; !exchange.IsUnbidden() {
+		r.doubts++
+	}
 	if earlier != nil {
 		exchange.RedirectedFrom = earlier.Number
 	}
@@ -177,7 +183,7 @@ func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 	}
 	exchange.Decoded += progress.Decoded
 	if progress.Message != nil {
-		text := map[bool]string{true: "> ", false: "< "}[progress.IsOutward] + clean(r.keeper.Redactor().Body, *progress.Message, longestHeader)
+		text := map[bool]string{true: "> ", false: "< "}[progress.IsOutward] + r.hideKnown(clean(r.keeper.Redactor().Body, *progress.Message, longestHeader))
 		exchange.Messages = slices.Concat(exchange.Messages[max(0, len(exchange.Messages)-mostSocketLog+1):], []string{text})
 		exchange.MessageCount++
 	}
@@ -186,6 +192,9 @@ func (r *Recorder) Progressed(id string, progress cdp.Progress) {
 		if exchange.Request.At != 0 {
 			exchange.Duration = max(0, progress.EndedAt-exchange.Request.At) * 1000
 		}
+	}
+	if progress.Message != nil || (progress.EndedAt != 0 && exchange.mayBringToken()) {
+		r.doubts++
 	}
 	if progress.Response != nil || progress.EndedAt != 0 || progress.Message != nil {
 		r.seq++
@@ -216,7 +225,7 @@ func (r *Recorder) cleanHeaders(headers cdp.Headers) cdp.Headers {
 			}
 			value = strings.TrimSpace(scheme + " " + Hidden)
 		}
-		cleaned[name] = clean(redact, value, longestHeader)
+		cleaned[name] = r.hideKnown(clean(redact, value, longestHeader))
 	}
 	return cleaned
 }

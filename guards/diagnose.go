@@ -100,6 +100,7 @@ func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
 	stored, failures[1] = h.StoredValues(ctx, main)
 	recorder.NoteCredentials(stored.Values)
 	lookups.Wait()
+	recorder.Scrub()
 	err := cmp.Or(failures[:]...)
 	if err == nil && stored.IsWatched && len(known) == 1 {
 		recorder.LearntValuesAt(mark)
