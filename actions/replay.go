@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"regexp"
@@ -36,6 +37,7 @@ type runStepInput struct {
 	Captures  bool            `arg:"captures"`
 	Match     string          `arg:"match"`
 	IsSilent  bool            `arg:"silent"`
+	InHurry   bool            `arg:"hurry"`
 
 	tool  *Tool
 	match *regexp.Regexp
@@ -71,7 +73,13 @@ func runStepTool() *Tool {
 			do, _ := in.tool.prepare(in.With.Arguments)
 			c.notes, c.content = nil, nil
 			c.visit.Expect(nil)
+			// Where a person is asked, what follows from a step must be seen to its end under that step's licence.
+			c.inHurry = in.InHurry && c.session.guard.IsForRuns() && !c.session.guard.CanAsk()
 			err := do(ctx, c)
+			if c.used != nil {
+				outcome, endErr := c.used.EndInHurry(ctx)
+				err = cmp.Or(err, c.keep(c.used, outcome, endErr))
+			}
 			if err == nil && in.Captures {
 				err = c.capture(in.match, in.Do == "evaluate")
 			}

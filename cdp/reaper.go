@@ -63,8 +63,8 @@ func ServeAsReaper() bool {
 		}
 	}
 	// Dying processes may still be writing, and nothing announces that the last has gone.
-	retry := time.Tick(20 * time.Millisecond)
-	for attempt := 0; attempt < 250 && (os.RemoveAll(profile) != nil || attempt == 0); attempt++ {
+	retry := time.Tick(8 * time.Millisecond)
+	for attempt := 0; attempt < 600 && (os.RemoveAll(profile) != nil || attempt == 0); attempt++ {
 		<-retry
 	}
 	return true

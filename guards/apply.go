@@ -109,13 +109,22 @@ func (h *Handle) act(ctx context.Context, change Change, act func(*cdp.Action) e
 
 // Finish does the settling that a change in a hurry left out, if one did.
 func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
+	return h.finish(ctx, func(action *cdp.Action) error { return action.Settle(ctx) })
+}
+
+// EndInHurry is Finish for a change whose frame the next call's input will wait for.
+func (h *Handle) EndInHurry(ctx context.Context) (*cdp.Outcome, error) {
+	return h.finish(ctx, func(*cdp.Action) error { return nil })
+}
+
+func (h *Handle) finish(ctx context.Context, settle func(*cdp.Action) error) (*cdp.Outcome, error) {
 	if !h.isInHurry {
 		return nil, nil
 	}
 	h.isInHurry = false
 	defer h.entry.licence.Store(plain)
 	action := h.tab.Begin(true)
-	return h.end(ctx, action, action.Settle(ctx))
+	return h.end(ctx, action, settle(action))
 }
 
 func (h *Handle) end(ctx context.Context, action *cdp.Action, err error) (*cdp.Outcome, error) {

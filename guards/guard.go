@@ -136,6 +136,11 @@ func (g *Guard) CanAsk() bool {
 	return g.hasTerminal || g.HasPanel()
 }
 
+// IsForRuns reports whether its callers are run files, each in an empty context.
+func (g *Guard) IsForRuns() bool {
+	return g.isForRuns
+}
+
 // Home is the data directory.
 func (g *Guard) Home() string {
 	return g.config.Home

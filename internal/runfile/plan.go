@@ -34,6 +34,8 @@ type Call struct {
 	Match    string `json:"match"`
 	// IsSilent spares a step that succeeds the look at what it changed.
 	IsSilent bool `json:"silent"`
+	// InHurry says that it is silent input, and that more input to the same tab follows.
+	InHurry bool `json:"hurry"`
 }
 
 // Plan is a file with its includes taken in, and every step checked.

@@ -3,6 +3,7 @@ package runfile
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,6 +106,7 @@ func (p Player) Play(ctx context.Context, plan *Plan) Result {
 			now.Answer = Answer{Code: fault.BadInput, Words: err.Error()}
 		} else {
 			call.IsSilent = !p.KeepsChanges
+			call.InHurry = call.IsSilent && i+1 < len(plan.steps) && step.isInput() && plan.steps[i+1].isInput()
 			now.Answer = p.Do(ctx, call)
 		}
 		now.Status, now.Took = Passed, time.Since(result.Started)-now.Start
@@ -125,6 +127,10 @@ func (p Player) Play(ctx context.Context, plan *Plan) Result {
 		p.gather(ctx, result.Failure)
 	}
 	return result
+}
+
+func (s Step) isInput() bool {
+	return s.Arguments["tab"] == nil && slices.Contains([]string{"click", "type", "select", "set"}, s.Do)
 }
 
 func (p Player) tell(index int, step StepResult) {
