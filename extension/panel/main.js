@@ -11,10 +11,14 @@ import { recordingBar } from "./routines/bar.js";
 import { restoreLesson } from "./routines/teaching.js";
 import { activityView } from "./views/activity.js";
 import { chatView } from "./views/chat.js";
+import { clipsView } from "./views/clips.js";
 import { diagnosticsView } from "./views/diagnostics.js";
+import { handoffView } from "./views/handoff.js";
+import { helpersView } from "./views/helpers.js";
 import { routinesView } from "./views/routines.js";
 import { settingsView } from "./views/settings.js";
 import { tabView } from "./views/tab.js";
+import { watchesView } from "./views/watches.js";
 
 const TICK_MS = 500;
 
@@ -24,7 +28,8 @@ const settings = settingsView(() => views.back());
 const chat = chatView(() => views.open(settings));
 const routines = routinesView();
 const recording = recordingBar(() => views.open(routines));
-const views = navigation([chat, tabView(), routines, activityView(), diagnosticsView(), settings]);
+const helpers = helpersView([watchesView(), clipsView(), handoffView()]);
+const views = navigation([chat, tabView(), routines, helpers, activityView(), diagnosticsView(), settings]);
 const stopping = outcome();
 const stopAll = button("Stop all", () => stopping.run(() => request({ type: "stop" })), "danger");
 

@@ -25,8 +25,11 @@ const NOTHING = {
   activity: [],
 };
 
-/** @param {View[]} views */
-export function navigation(views) {
+/**
+ * @param {View[]} views
+ * @param {string} [within] The name of the view that holds these, if one does.
+ */
+export function navigation(views, within) {
   let current = views[0];
   let previous = current;
 
@@ -52,8 +55,8 @@ export function navigation(views) {
     pane: h("section", { class: view.fills ? "view filled" : "view", "aria-label": view.name }, view.element),
     opener: openerOf(view),
   }));
-  const bar = h("nav", { "aria-label": "Views" }, ...entries.map(({ opener }) => opener));
-  const panes = h("main", {}, ...entries.map(({ pane }) => pane));
+  const bar = h("nav", { "aria-label": within ?? "Views" }, ...entries.map(({ opener }) => opener));
+  const panes = h(within ? "div" : "main", { class: "panes" }, ...entries.map(({ pane }) => pane));
 
   return {
     bar,

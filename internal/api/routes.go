@@ -46,6 +46,9 @@ func (s *server) routes() http.Handler {
 		s.addSettingRoutes(route)
 		s.addFrameRoutes(route)
 		s.addRoutineRoutes(route)
+		s.addWatchRoutes(route)
+		s.addClipRoutes(route)
+		s.addHandoffRoutes(route)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")

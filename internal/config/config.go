@@ -26,6 +26,9 @@ type Config struct {
 	Server       Server            `toml:"server"`
 	Panel        Panel             `toml:"panel"`
 	Chat         Chat              `toml:"chat"`
+	Watches      Watches           `toml:"watches"`
+	Clips        Clips             `toml:"clips"`
+	Handoffs     []Handoff         `toml:"handoff"`
 	Log          Log               `toml:"log"`
 	Secrets      map[string]Secret `toml:"secrets"`
 
@@ -67,6 +70,28 @@ type Chat struct {
 	TranscriptionURL    string `toml:"transcription_url"`
 	TranscriptionModel  string `toml:"transcription_model"`
 	TranscriptionKeyEnv string `toml:"transcription_key_env"`
+}
+
+// Watches says where a watch's alerts go besides the desktop and the panel.
+type Watches struct {
+	Webhook *Webhook `toml:"webhook"`
+}
+
+// Clips says where projects are kept. Empty is a folder in the data directory.
+type Clips struct {
+	Root string `toml:"root"`
+}
+
+// Handoff is a device that is reached through a webhook.
+type Handoff struct {
+	Name    string  `toml:"name" required:"true"`
+	Webhook Webhook `toml:"webhook" required:"true"`
+}
+
+// Webhook is an address that takes a POST of JSON, and the named secret that is its bearer token, if it needs one.
+type Webhook struct {
+	URL    string `toml:"url" required:"true"`
+	Secret string `toml:"secret"`
 }
 
 // KeyVariables are the environment variables that hold the providers' keys.

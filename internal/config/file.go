@@ -40,7 +40,7 @@ func (c *Config) readFile(path string) error {
 		return fmt.Errorf("%s: %s", file.Where(found.path), found.message)
 	}
 	c.File = path
-	c.Workspace.Root = besideFile(path, c.Workspace.Root)
+	c.Workspace.Root, c.Clips.Root = besideFile(path, c.Workspace.Root), besideFile(path, c.Clips.Root)
 	if strings.ContainsAny(c.Browser.Path, `/\`) {
 		c.Browser.Path = besideFile(path, c.Browser.Path)
 	}

@@ -62,7 +62,33 @@ func (c *Config) checkMeaning() *problem {
 			return found
 		}
 	}
-	return nil
+	return c.checkWebhooks()
+}
+
+func (c *Config) checkWebhooks() *problem {
+	for i, device := range c.Handoffs {
+		if strings.TrimSpace(device.Name) == "" || slices.ContainsFunc(c.Handoffs[:i], func(other Handoff) bool { return other.Name == device.Name }) {
+			return problemAt(keyPath{"handoff", i, "name"}, "each handoff needs a name of its own.")
+		}
+		if found := c.checkWebhook(&device.Webhook, keyPath{"handoff", i, "webhook"}); found != nil {
+			return found
+		}
+	}
+	return c.checkWebhook(c.Watches.Webhook, keyPath{"watches", "webhook"})
+}
+
+func (c *Config) checkWebhook(hook *Webhook, path keyPath) *problem {
+	if hook == nil {
+		return nil
+	}
+	site, _ := origin.Of(hook.URL)
+	if !site.IsWeb() {
+		return problemAt(path, "%s.url must be a whole http or https address.", path)
+	}
+	if hook.Secret == "" {
+		return nil
+	}
+	return c.checkSecretUse(hook.Secret, site, path)
 }
 
 func (c *Config) checkChat() *problem {

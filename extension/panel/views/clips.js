@@ -1,0 +1,6 @@
+import { h } from "../dom.js";
+
+/** @returns {import("../navigation.js").View} */
+export function clipsView() {
+  return { name: "Clips", element: h("div"), update() {} };
+}

@@ -1,0 +1,3 @@
+package api
+
+func (s *server) addHandoffRoutes(func(pattern string, handle visitorHandler)) {}
