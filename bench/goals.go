@@ -25,6 +25,7 @@ const (
 	waiting    rivals = "peers that wait"
 	notWaiting rivals = "peers that don't wait"
 	itself     rivals = "itself, not recording"
+	unblocked  rivals = "itself, not blocking"
 	noPeer     rivals = "a fixed limit"
 )
 
@@ -61,6 +62,9 @@ var goals = []goal{
 	{"summary", tokens, noPeer, 500},
 	{"load-busy", duration, itself, 1.1},
 	{"load-large", duration, itself, 1.1},
+	{"ads-small", duration, unblocked, 1.1},
+	{"ads-busy", duration, unblocked, 1.1},
+	{"ads-large", duration, unblocked, 1.1},
 	{"flood", memory, noPeer, 100},
 	{"tools", tokens, anyPeer, 0.6},
 	{"task-form", memory, noPeer, 40},
@@ -70,7 +74,9 @@ var goals = []goal{
 func goalTable(all results) string {
 	var lines [][]string
 	for _, g := range goals {
-		ours := all.where(func(r *result) bool { return r.row.id == g.row && r.server.name == tabwarden.name })
+		ours := all.where(func(r *result) bool {
+			return r.row.id == g.row && (r.server.name == tabwarden.name || r.server.name == blocking.name)
+		})
 		if len(ours) > 0 {
 			lines = append(lines, append([]string{ours[0].row.title + ": " + g.metric.unit, string(g.against)}, g.judge(all, g.best(ours))...))
 		}
@@ -120,8 +126,8 @@ func (g goal) ratio(share float64) string {
 // isAmong counts a peer as waiting if it showed the result of waitsRow in every round. Without that
 // row, it is neither waiting nor not.
 func (all results) isAmong(group rivals, s *server) bool {
-	if group == itself {
-		return s.name == unrecorded.name
+	if name := map[rivals]string{itself: unrecorded.name, unblocked: notBlocking.name}[group]; name != "" {
+		return s.name == name
 	}
 	if !s.isPeer() || group == noPeer {
 		return false

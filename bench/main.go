@@ -28,7 +28,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
-var contenders = []contender{tabwarden, unrecorded, playwright, playwrightTuned, devtools, agentBrowser, agentBrowserBatch}
+var contenders = []contender{tabwarden, unrecorded, blocking, notBlocking, playwright, playwrightTuned, devtools, agentBrowser, agentBrowserBatch}
 
 type options struct {
 	rounds         int
@@ -110,15 +110,19 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	// It goes first, while no other browser is running.
 	var runs string
-	if o.rows[len(o.rows)-1].id == runRow.id {
-		fmt.Fprintln(os.Stderr, "measuring", runRow.id)
-		at.home, o.rows = folder, o.rows[:len(o.rows)-1]
-		if runs, err = b.compareRuns(ctx, at, chromePath); err != nil || len(o.rows) == 0 {
-			fmt.Print(runs)
-			return err
+	for _, r := range o.rows {
+		if at.home = folder; r.alone != nil {
+			fmt.Fprintln(os.Stderr, "measuring", r.id)
+			figures, err := r.alone(b, ctx, at, chromePath)
+			if runs += figures; err != nil {
+				return err
+			}
 		}
+	}
+	if o.rows = slices.DeleteFunc(o.rows, func(r row) bool { return r.alone != nil }); len(o.rows) == 0 {
+		fmt.Print(runs)
+		return nil
 	}
 	browser, err := fitChrome(ctx, chromePath, filepath.Join(folder, "fit"), b.site)
 	if err != nil {

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/tabwarden/tabwarden/internal/fixtures"
+import (
+	"context"
+
+	"github.com/tabwarden/tabwarden/internal/fixtures"
+)
 
 // job is a kind of script. Rows that differ only in their page share one.
 type job int
@@ -16,6 +20,7 @@ const (
 	networkJob
 	summaryJob
 	loadJob
+	namedLoadJob
 	floodJob
 )
 
@@ -33,6 +38,8 @@ type row struct {
 	// brief rows get more rounds, as a moment's noise is a large part of their time.
 	brief  bool
 	verify func(evidence) error
+	// alone is set for a row that has no server. It goes first, while no browser is running, and returns its own table.
+	alone func(*bench, context.Context, places, string) (string, error)
 }
 
 // waitsRow decides which peers count as waiting for results. It is the easiest probe, because the
@@ -60,6 +67,9 @@ var rows = []row{
 	{id: "summary", title: "Summary of a broken page", job: summaryJob, path: "/broken/", prepared: true, verify: shows(fixtures.PlantedFaults...)},
 	{id: "load-busy", title: "Load, 100 requests and 200 messages", brief: true, job: loadJob, path: "/busy", verify: shows(`heading "Busy"`)},
 	{id: "load-large", title: "Load, large", job: loadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
+	{id: "ads-small", title: "Load with no ads, small", brief: true, job: namedLoadJob, path: smallPage, verify: shows(`heading "getpass`)},
+	{id: "ads-busy", title: "Load with no ads, 100 requests", brief: true, job: namedLoadJob, path: "/busy", verify: shows(`heading "Busy"`)},
+	{id: "ads-large", title: "Load with no ads, large", job: namedLoadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "click-large", title: "Click and see, large", brief: true, job: clickJob, path: "/docs/library/reveal", prepared: true, verify: clickedAndSeen},
 	{id: "look-large", title: "Navigate and first look, large", job: firstLookJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "tree-large", title: "Whole tree, large", job: wholeTreeJob, path: largePage, prepared: true,
@@ -70,4 +80,5 @@ var rows = []row{
 	{id: "flood", title: "100,000 messages and 10,000 requests", job: floodJob, path: "/flood", once: true,
 		verify: shows("message 100000", "older messages were dropped", "/part/10000.js")},
 	runRow,
+	filtersRow,
 }

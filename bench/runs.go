@@ -13,7 +13,7 @@ import (
 )
 
 // runRow has no server: each trial is a whole program, which launches its own browser and checks its own results.
-var runRow = row{id: "run", title: "A 20-step run, start to exit"}
+var runRow = row{id: "run", alone: (*bench).compareRuns}
 
 func (b *bench) compareRuns(ctx context.Context, at places, chromePath string) (string, error) {
 	flags, _ := json.Marshal(fixtures.OfflineFlags)
@@ -44,5 +44,5 @@ func (b *bench) compareRuns(ctx context.Context, at places, chromePath string) (
 	}
 	ours, theirs := median(times[0]), median(times[1])
 	return table([]string{"Goal", "tabwarden", "playwright-core script", "Ratio", "Wanted", "Outcome"},
-		[][]string{{runRow.title + ": ms", figure(ours), figure(theirs), fmt.Sprintf("%.2fx as fast", theirs/ours), "2.00x as fast", outcome(theirs >= 2*ours)}}), nil
+		[][]string{{"A 20-step run, start to exit: ms", figure(ours), figure(theirs), fmt.Sprintf("%.2fx as fast", theirs/ours), "2.00x as fast", outcome(theirs >= 2*ours)}}), nil
 }

@@ -35,7 +35,7 @@ type contender struct {
 	ways    map[job][]way
 }
 
-func (c contender) isPeer() bool { return c.name != tabwarden.name && c.name != unrecorded.name }
+func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "tabwarden") }
 
 // places is where a starting server finds things.
 type places struct {

@@ -13,6 +13,8 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"github.com/rs/zerolog"
+
+	"github.com/tabwarden/tabwarden/internal/blocker"
 )
 
 const (
@@ -46,6 +48,8 @@ type Options struct {
 	SecretsFor func(url string) []string
 	// KeepDownload moves a finished download to its place, and returns that.
 	KeepDownload func(file, suggestedName string) (string, error)
+	// Blocker returns the ad blocker's rules for a page, or nil. It is called as a Warden is, and may itself be nil.
+	Blocker func(url string) *blocker.Page
 	// TabClosed hears of each tab that closes, as a Warden would.
 	TabClosed func(id string)
 	Log       zerolog.Logger
@@ -72,6 +76,9 @@ type Browser struct {
 	isClosing     atomic.Bool
 	done, stopped chan struct{}
 
+	siftingHandlers, everyTabHandlers handlers
+	switchingSieves                   sync.Mutex
+
 	// mu guards what follows, and the state of every tab, document and action.
 	mu        sync.Mutex
 	sessions  map[target.SessionID]*session
@@ -81,6 +88,8 @@ type Browser struct {
 	spare        target.ID
 	opening      int
 	popupWatches int
+	// overseer is the session through which the ad blocker reaches every tab, while it does.
+	overseer *session
 }
 
 // Connect launches or attaches to a browser.
@@ -110,6 +119,9 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	} {
 		register(b.handlers)
 	}
+	b.siftingHandlers, b.everyTabHandlers = handlers{}, handlers{}
+	handleSifting(b.siftingHandlers)
+	handleEveryTab(b.everyTabHandlers)
 	go b.readMessages()
 	go b.writeMessages()
 	if err := b.greet(ctx); err != nil {

@@ -53,6 +53,7 @@ type session struct {
 	isStuck                bool
 	// isReplaying says that messages from before we attached are coming, and aren't wanted.
 	isReplaying bool
+	sifting
 }
 
 // handlers run on the reader's goroutine with browser.mu held, so they must never wait for a reply.
@@ -147,10 +148,8 @@ func (b *Browser) dispatch(message *cdproto.Message) {
 	defer b.mu.Unlock()
 	s := b.sessions[message.SessionID]
 	if message.ID == 0 {
-		// A bare session has no tab for the handlers to work on.
-		isHeard := s != nil && (s.tab != nil || s == b.root || string(message.Method) == target.AttachedToTarget.Method)
-		if handle := b.handlers[string(message.Method)]; handle != nil && isHeard {
-			handle.deliver(s, message.Params)
+		if s != nil {
+			s.hear(message)
 		}
 		return
 	}
@@ -159,6 +158,25 @@ func (b *Browser) dispatch(message *cdproto.Message) {
 	}
 	if deliver, ok := b.awaited.LoadAndDelete(message.ID); ok {
 		deliver.(func(*cdproto.Message))(message)
+	}
+}
+
+func (s *session) hear(event *cdproto.Message) {
+	b := s.browser
+	deliver := func(table handlers) {
+		if handle := table[string(event.Method)]; handle != nil {
+			handle.deliver(s, event.Params)
+		}
+	}
+	if s.sieve != nil {
+		deliver(b.siftingHandlers)
+	}
+	switch {
+	case s.overseer != nil:
+		deliver(b.everyTabHandlers)
+	// A bare session has no tab for the handlers to work on.
+	case s.tab != nil || s == b.root || string(event.Method) == target.AttachedToTarget.Method:
+		deliver(b.handlers)
 	}
 }
 

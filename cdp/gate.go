@@ -3,6 +3,7 @@ package cdp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	protocol "github.com/chromedp/cdproto/cdp"
@@ -44,17 +45,32 @@ var documentRequests = &fetch.RequestPattern{ResourceType: network.ResourceTypeD
 
 // installGate makes the session's document requests, and those to configured sites, wait for us.
 func (s *session) installGate() {
+	if s.tab != nil && s == s.tab.session && slices.ContainsFunc(s.browser.options.Sites, func(site Site) bool { return site.AcceptSelfSigned }) {
+		post(s, security.Enable, none)
+		post(s, overrideCertificateErrors, map[string]any{"override": true})
+	}
+	s.pauseRequests()
+}
+
+func (s *session) pauseRequests() {
 	patterns := []*fetch.RequestPattern{documentRequests}
 	for _, site := range s.browser.options.Sites {
-		if len(site.Headers) > 0 {
+		if len(site.Headers) > 0 && s.tab != nil {
 			patterns = append(patterns, &fetch.RequestPattern{URLPattern: site.Origin.String() + "/*"})
 		}
-		if site.AcceptSelfSigned && s == s.tab.session {
-			post(s, security.Enable, none)
-			post(s, overrideCertificateErrors, map[string]any{"override": true})
-		}
+	}
+	if s.pausesAll {
+		patterns = []*fetch.RequestPattern{{URLPattern: "http*"}, documentRequests}
 	}
 	post(s, fetch.Enable, fetch.EnableParams{Patterns: patterns})
+}
+
+// pauseAllRequests widens the gate for the ad blocker, or narrows it again.
+func (s *session) pauseAllRequests(isWanted bool) {
+	if s.pausesAll != isWanted {
+		s.pausesAll = isWanted
+		s.pauseRequests()
+	}
 }
 
 // watchPopups counts those who need the gate on the browser itself. A popup's first request is made
@@ -115,7 +131,8 @@ func handleGate(table handlers) {
 
 // pass sends a paused request on its way, or refuses it.
 func (t *Tab) pass(s *session, event *fetch.EventRequestPaused) {
-	if event.ResourceType == network.ResourceTypeDocument {
+	// A worker that fetches a page does so for a navigation that is judged in its own tab.
+	if event.ResourceType == network.ResourceTypeDocument && !s.isWorker {
 		if err := t.judge(event); err != nil {
 			// An aborted navigation leaves the page as it is. A blocked frame gets an error page, to show as refused.
 			reason := network.ErrorReasonAborted
@@ -126,7 +143,14 @@ func (t *Tab) pass(s *session, event *fetch.EventRequestPaused) {
 			return
 		}
 	}
-	post(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: event.RequestID, Headers: t.browser.headersFor(event.Request)})
+	if s.sift(event) {
+		return
+	}
+	params := fetch.ContinueRequestParams{RequestID: event.RequestID}
+	if !s.isWorker {
+		params.Headers = t.browser.headersFor(event.Request)
+	}
+	post(s, fetch.ContinueRequest, params)
 }
 
 func (t *Tab) judge(event *fetch.EventRequestPaused) error {

@@ -128,7 +128,7 @@ func (b *Browser) observeSharedWorker(info *target.Info) {
 			if err == nil && tab.ended == nil {
 				worker := tab.newSession(attached.SessionID)
 				worker.isWorker, worker.workerURL, worker.workerKind = true, info.URL, info.Type
-				worker.prepare(false)
+				worker.prepare(false, info)
 			}
 		})
 	}

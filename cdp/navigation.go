@@ -46,8 +46,7 @@ func handleNavigation(table handlers) {
 	})
 	on(table, page.FrameStartedNavigating, func(s *session, event *page.EventFrameStartedNavigating) {
 		t := s.tab
-		staysInDocument := strings.HasSuffix(strings.ToLower(string(event.NavigationType)), "samedocument")
-		if t.isMain(event.FrameID) && !staysInDocument {
+		if t.isMain(event.FrameID) && !staysInDocument(event) {
 			t.navigation = &navigation{loader: event.LoaderID}
 			t.hasCrashed = false
 		}
@@ -67,6 +66,10 @@ func handleNavigation(table handlers) {
 			s.tab.endNavigation()
 		}
 	})
+}
+
+func staysInDocument(event *page.EventFrameStartedNavigating) bool {
+	return strings.HasSuffix(strings.ToLower(string(event.NavigationType)), "samedocument")
 }
 
 func (t *Tab) endNavigation() {

@@ -190,7 +190,7 @@ func observeNetwork(table handlers) {
 		s.progress(event.RequestID, Progress{EndedAt: float64(event.Timestamp), Transferred: int64(event.EncodedDataLength)})
 	})
 	on(table, network.LoadingFailed, func(s *session, event *network.EventLoadingFailed) {
-		s.progress(event.RequestID, Progress{EndedAt: float64(event.Timestamp), Failure: failureText(event)})
+		s.progress(event.RequestID, Progress{EndedAt: float64(event.Timestamp), Failure: s.failureText(event)})
 	})
 	on(table, network.EventSourceMessageReceived, func(s *session, event *network.EventEventSourceMessageReceived) {
 		s.progress(event.RequestID, Progress{Message: &event.Data})

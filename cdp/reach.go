@@ -93,6 +93,15 @@ func (a *Action) reach(ctx context.Context, element Element, needsEnabled bool) 
 	return Point{}, fault.New(fault.Covered, "another element is on top of it. Close or dismiss that first:").Quoting(cover)
 }
 
+// Outermost returns the element of the top document that is, or whose frame holds, this one.
+func (e Element) Outermost(ctx context.Context) (Element, error) {
+	elements, err := e.withFrames(ctx)
+	if err != nil {
+		return e, err
+	}
+	return elements[0], nil
+}
+
 // withFrames returns the frame elements around an element, from the outermost, and then the element.
 func (e Element) withFrames(ctx context.Context) ([]Element, error) {
 	elements := []Element{e}

@@ -81,6 +81,7 @@ type Tab struct {
 	responses   recentResponses
 	navigation  *navigation
 	traffic     traffic
+	sieve       *sieve
 	dialog      *Dialog
 	downloads   []*Download
 	action      *Action
@@ -113,7 +114,7 @@ func handleTargets(table handlers) {
 					document.needsHook = true
 				}
 			}
-			child.prepare(event.WaitingForDebugger)
+			child.prepare(event.WaitingForDebugger, event.TargetInfo)
 		}
 	})
 	on(table, target.DetachedFromTarget, func(parent *session, event *target.EventDetachedFromTarget) {
@@ -147,29 +148,35 @@ func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
 			post(b.root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
 			return
 		}
+		if b.options.Blocker != nil && !tab.onlyReads {
+			tab.sieve = newSieve(id)
+		}
 		tab.session = tab.newSession(attached.SessionID)
 		// A popup can open a dialog before it has told us of its document.
 		tab.session.commit(&protocol.Frame{ID: protocol.FrameID(id), URL: BlankURL})
-		tab.session.prepare(isBlank && tab.opener == nil)
+		tab.session.prepare(isBlank && tab.opener == nil, nil)
 		tab.notify()
 	})
 	return tab
 }
 
 func (t *Tab) newSession(id target.SessionID) *session {
-	s := &session{browser: t.browser, id: id, tab: t, channel: "_" + rand.Text()[:12], contexts: map[int64]pageContext{}}
+	s := &session{browser: t.browser, id: id, tab: t, channel: "_" + rand.Text()[:12], contexts: map[int64]pageContext{}, sifting: sifting{sieve: t.sieve}}
 	t.browser.sessions[id] = s
 	return s
 }
 
 // prepare switches on what we need from a new session, without waiting for any of it.
-// isEmpty says that no document of interest has been loaded in it yet.
-func (s *session) prepare(isEmpty bool) {
+// isEmpty says that no document of interest has been loaded in it yet. The tab's own session has no child.
+func (s *session) prepare(isEmpty bool, child *target.Info) {
 	b, tab := s.browser, s.tab
 	post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(10 << 20)), MaxPostDataSize: new(int64(4096))})
 	// Chrome replays what it has kept before it answers the commands that switch a domain on.
 	s.isReplaying = tab.forgetsPast && !isEmpty
 	defer postThen(s, runtime.RunIfWaitingForDebugger, none, func(protocol.Empty, error) { s.isReplaying = false })
+	if s.sieve != nil {
+		defer s.startSifting(child)
+	}
 	if tab.emulation != (Emulation{}) {
 		s.emulate()
 	}
@@ -211,10 +218,11 @@ func (s *session) prepare(isEmpty bool) {
 	})
 }
 
+var childTargets = target.Filter{{Type: "iframe"}, {Type: "worker"}, {Type: "service_worker"}}
+
 // attachChildren asks for a session on each worker, and on each frame in another process.
 func (s *session) attachChildren() {
-	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}, {Type: "service_worker"}}}
-	postThen(s, target.SetAutoAttach, params, func(protocol.Empty, error) {
+	postThen(s, target.SetAutoAttach, pausingNew(childTargets), func(protocol.Empty, error) {
 		s.hasChildren = true
 		s.noteIfReady()
 	})

@@ -88,8 +88,8 @@ func handleRequests(table handlers) {
 		s.tab.requestEnded(event.RequestID)
 	})
 	on(table, network.LoadingFailed, func(s *session, event *network.EventLoadingFailed) {
-		if r := s.tab.traffic.requests[event.RequestID]; r != nil && !event.Canceled {
-			r.failed(failureText(event))
+		if r := s.tab.traffic.requests[event.RequestID]; r != nil && !event.Canceled && !s.sieve.hasStopped(event.RequestID) {
+			r.failed(s.failureText(event))
 		}
 		s.tab.documentFailed(event)
 		s.tab.requestEnded(event.RequestID)
@@ -107,8 +107,10 @@ func handleRequests(table handlers) {
 	})
 }
 
-func failureText(event *network.EventLoadingFailed) string {
+func (s *session) failureText(event *network.EventLoadingFailed) string {
 	switch {
+	case s.sieve.hasStopped(event.RequestID):
+		return BlockedByUs
 	case event.CorsErrorStatus != nil:
 		return "CORS " + string(event.CorsErrorStatus.CorsError)
 	case event.BlockedReason != "":

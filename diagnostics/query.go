@@ -130,6 +130,8 @@ func (e *Exchange) Outcome() string {
 		return strconv.Itoa(e.Response.Status)
 	case e.Failure == cancelled:
 		return "cancelled"
+	case e.Failure == cdp.BlockedByUs:
+		return e.Failure
 	case e.Failure != "":
 		return "failed (" + e.Failure + ")"
 	case e.IsOver:

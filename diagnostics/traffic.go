@@ -45,7 +45,7 @@ type Exchange struct {
 
 // HasFailed reports whether the request ended in an error status, or in none.
 func (e *Exchange) HasFailed() bool {
-	return e.Response.Status >= 400 || (e.Failure != "" && e.Failure != cancelled)
+	return e.Response.Status >= 400 || (e.Failure != "" && e.Failure != cancelled && e.Failure != cdp.BlockedByUs)
 }
 
 func (e *Exchange) mayBringToken() bool {

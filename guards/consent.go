@@ -65,6 +65,9 @@ func (p *Consent) Connect(ctx context.Context, extension func() (string, error))
 		if err != nil {
 			g.log.Warn().Err(err).Msg("the side panel couldn't be loaded. Write it out with `tabwarden extension DIR`, and use Load unpacked at chrome://extensions")
 		}
+		if err := g.applyBlocker(g.link.life, browser); err != nil {
+			g.log.Warn().Err(err).Msg("the ad blocker couldn't be extended to all tabs")
+		}
 		g.desk.setChrome(Chrome{Connected: true}, true)
 	}
 	if g.config.Browser.Attach == "" {

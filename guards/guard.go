@@ -17,6 +17,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/diagnostics"
+	"github.com/tabwarden/tabwarden/internal/blocker"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
@@ -36,6 +37,7 @@ type Guard struct {
 	log                 zerolog.Logger
 	desk                *desk
 	link                link
+	blocker             *blocker.Blocker
 
 	policy       atomic.Pointer[Policy]
 	workspace    atomic.Pointer[workspace.Workspace]
@@ -70,6 +72,7 @@ func NewForRuns(settings *config.Config, log zerolog.Logger, hasTerminal bool) (
 
 func newGuard(settings *config.Config, policy Policy, log zerolog.Logger) *Guard {
 	g := &Guard{config: settings, log: log, desk: newDesk()}
+	g.blocker = blocker.In(settings.Home, func(err error) { log.Warn().Msg(err.Error()) })
 	g.link.life, g.link.end = context.WithCancel(context.Background())
 	policy.Grants, policy.NeverRead = settings.Grants, settings.Guard.NeverRead
 	g.policy.Store(&policy)

@@ -76,6 +76,16 @@ func (g *Guard) connect(ctx context.Context) (*cdp.Browser, error) {
 	}
 }
 
+// connected returns the browser if there is a connection, and starts none.
+func (g *Guard) connected() *cdp.Browser {
+	g.link.mu.Lock()
+	defer g.link.mu.Unlock()
+	if last := g.link.latest; last != nil && last.isDone() && last.err == nil && !last.browser.IsGone() {
+		return last.browser
+	}
+	return nil
+}
+
 func (g *Guard) mayPrompt() bool {
 	endpoint := g.config.Browser.Attach
 	return endpoint == config.AttachAuto || (endpoint != "" && g.HasPanel())
@@ -137,7 +147,7 @@ func (g *Guard) open(endpoint string) (*cdp.Browser, error) {
 		Attach: endpoint, MayPrompt: g.mayPrompt(), Path: wanted.Path, Args: wanted.Args, Headed: wanted.Headed, Sites: sites,
 		Scripts: []fs.FS{a11y.Scripts, diagnostics.Scripts}, ReadingModules: a11y.ReadingModules,
 		UsesSpaces: g.isolates, Observes: g.IsOn(Diagnostics) || policy.HasPanel,
-		SecretsFor: g.secretsFor, TabClosed: g.tabClosed, Log: g.log,
+		SecretsFor: g.secretsFor, Blocker: g.blockerRules(), TabClosed: g.tabClosed, Log: g.log,
 		KeepDownload: func(file, name string) (string, error) { return g.workspace.Load().KeepDownload(file, name) },
 	}
 	if policy.HasPanel && endpoint == "" {

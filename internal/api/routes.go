@@ -49,6 +49,7 @@ func (s *server) routes() http.Handler {
 		s.addWatchRoutes(route)
 		s.addClipRoutes(route)
 		s.addHandoffRoutes(route)
+		s.addBlockerRoutes(route)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -173,8 +174,8 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) {
 }
 
 // reload takes in what a command has changed in the data directory.
-func (s *server) reload(*http.Request) (any, error) {
-	err := s.loadClients()
+func (s *server) reload(r *http.Request) (any, error) {
+	err := errors.Join(s.loadClients(), s.guard.ApplyBlocker(r.Context()))
 	if s.panels != nil {
 		err = errors.Join(err, s.panels.update(nil), s.agent.Reload())
 	}

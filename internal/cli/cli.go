@@ -59,7 +59,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&flags.config, "config", "", "read this config `FILE` in place of config.toml in the data directory")
 	root.AddCommand(mcpCommand(flags), callCommand(flags), diagnoseCommand(flags), doctorCommand(flags),
 		serveCommand(flags), stopCommand(), extensionCommand(flags), pairCommand(), clientsCommand(flags), auditCommand(), sessionsCommand(flags), runCommand(flags), routinesCommand(flags),
-		watchesCommand(flags), clipsCommand(flags), handoffCommand(flags), &cobra.Command{
+		watchesCommand(flags), clipsCommand(flags), handoffCommand(flags), filtersCommand(), blockerCommand(flags), &cobra.Command{
 			Use:   "version",
 			Short: "Print the version",
 			Args:  cobra.NoArgs,

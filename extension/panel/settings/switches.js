@@ -1,12 +1,13 @@
 // The settings that are in force at once: the switches, and this browser's pairing.
-import { button, h, idOf, keyed, setText } from "../dom.js";
+import { button, h, keyed, setText } from "../dom.js";
 import { guard } from "../guard.js";
 import { pairByCode, request } from "../link.js";
-import { model, render } from "../model.js";
+import { model } from "../model.js";
 import { outcome } from "../parts.js";
+import { switchPart } from "../switch.js";
 import { oneLine, sentence } from "../text.js";
 
-/** @import { Capability, Request } from "../../protocol.js" */
+/** @import { Capability } from "../../protocol.js" */
 
 const CAPABILITIES = new Map([
   ["page", "Read a page’s text."],
@@ -22,45 +23,16 @@ const CAPABILITIES = new Map([
   ["evaluate", "Run its own code in a page. The riskiest of these."],
 ]);
 
-/**
- * @param {string} name
- * @param {string} allows
- * @param {(on: boolean) => Request} requestFor
- */
-function switchPart(name, allows, requestFor) {
-  let sending = false;
-  const result = outcome();
-  const hint = h("p", { class: "hint" }, allows);
-  const input = h("input", { type: "checkbox", role: "switch", "aria-describedby": idOf(hint) });
-  input.addEventListener("change", async () => {
-    sending = true;
-    await result.run(() => request(requestFor(input.checked)));
-    sending = false;
-    render();
-  });
-  guard(input);
-  const label = h("label", { for: idOf(input) }, name);
-  return {
-    element: h("li", { class: "stack tight" }, h("div", { class: "spread" }, h("div", {}, label, hint), input), result.element),
-    /** @param {{ on: boolean }} setting */
-    update({ on }) {
-      if (!sending) input.checked = on;
-      result.update();
-    },
-  };
-}
-
 /** @param {Capability} capability */
 function capabilityPart({ name }) {
   const allows = CAPABILITIES.get(name) ?? "See tabwarden’s documentation for what this allows.";
-  return switchPart(oneLine(name), allows, (on) => ({ type: "capability", name, on }));
+  return switchPart(oneLine(name), allows, (on) => request({ type: "capability", name, on }));
 }
 
 export function switchesPart() {
-  const access = switchPart("Agent access", "While this is off, no agent can use this browser.", (on) => ({
-    type: "access",
-    on,
-  }));
+  const access = switchPart("Agent access", "While this is off, no agent can use this browser.", (on) =>
+    request({ type: "access", on }),
+  );
   const capabilities = h("ul", { class: "rows switches" });
   const draw = keyed(capabilities, (/** @type {Capability} */ { name }) => name, capabilityPart);
   const name = h("strong");
