@@ -64,3 +64,16 @@ func (p *Page) ImageFrom(ctx context.Context, url string) (cdp.Element, error) {
 	}
 	return found[len(found)-1], nil
 }
+
+// Medium is a video, a sound or a picture that a page plays or names as its own. Its URL isn't redacted.
+type Medium struct {
+	Kind        string `json:"kind"`
+	URL         string `json:"url"`
+	Title       string `json:"title"`
+	IsProtected bool   `json:"isProtected"`
+}
+
+// Media lists those of the page, and of each frame that may be read.
+func (p *Page) Media(ctx context.Context) ([]Medium, error) {
+	return Everywhere[Medium](ctx, p, "pageMedia")
+}

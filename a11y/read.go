@@ -34,14 +34,15 @@ var (
 	anyTag    = regexp.MustCompile(`<[^>]*>|\s+`)
 )
 
-func (p *Page) content(ctx context.Context, document *cdp.Document) (content, error) {
-	found, err := lookAfresh[content](ctx, p, document, "content")
+// content returns what a function of page/markup.js gives, with the frames in it filled in.
+func (p *Page) content(ctx context.Context, document *cdp.Document, function string) (content, error) {
+	found, err := lookAfresh[content](ctx, p, document, function)
 	frames := framesOf(ctx, document)
 	found.HTML = frameMark.ReplaceAllStringFunc(found.HTML, func(mark string) string {
 		id, _ := strconv.Atoi(frameMark.FindStringSubmatch(mark)[1])
 		var inner content
 		err := p.inFrame(ctx, frames(), id, func(ctx context.Context, child *cdp.Document) (err error) {
-			inner, err = p.content(ctx, child)
+			inner, err = p.content(ctx, child, "content")
 			return err
 		})
 		if err != nil {
@@ -57,7 +58,7 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 	var view View
 	found, err := onMain(ctx, p, func(main *cdp.Document) (content, error) {
 		view.document, view.url = main, main.URL()
-		return p.content(ctx, main)
+		return p.content(ctx, main, "content")
 	})
 	if err != nil {
 		return "", err
@@ -65,13 +66,7 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 	if !found.IsMarked {
 		found.HTML = articleOf(found.HTML)
 	}
-	markdown, err := converter.NewConverter(converter.WithPlugins(
-		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
-		table.NewTablePlugin(
-			table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
-			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
-		),
-	)).ConvertString(found.HTML)
+	markdown, err := markdownOf(found.HTML)
 	if err != nil {
 		return "", fault.New(fault.TooLarge, "the page can't be made into Markdown (%v). Use browser_get_text.", err)
 	}
@@ -86,6 +81,16 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 		}
 	}
 	return strings.Join(parts, "\n\n"), nil
+}
+
+func markdownOf(markup string) (string, error) {
+	return converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
+		table.NewTablePlugin(
+			table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
+			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
+		),
+	)).ConvertString(markup)
 }
 
 // articleOf picks the article out of a page that is mostly one. On any other page, such as a listing

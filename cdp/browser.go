@@ -106,7 +106,7 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	}
 	for _, register := range []func(handlers){
 		handleTargets, handlePicking, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleIntercepted,
-		handleConsole, observeNetwork, observeStorage, handleStyleSheets, handleTracing,
+		handleConsole, observeNetwork, observeStorage, handleStyleSheets, handleTracing, handleCasting,
 	} {
 		register(b.handlers)
 	}
@@ -175,6 +175,11 @@ func (b *Browser) disconnect() {
 	b.mu.Lock()
 	for _, tab := range b.tabs {
 		tab.end(errBrowserGone)
+	}
+	for _, s := range b.sessions {
+		if s.caster != nil {
+			s.caster.end(errBrowserGone)
+		}
 	}
 	b.mu.Unlock()
 	_ = b.transport.Close()

@@ -53,6 +53,9 @@ type session struct {
 	isStuck                bool
 	// isReplaying says that messages from before we attached are coming, and aren't wanted.
 	isReplaying bool
+	// A caster's session hears its events through handlers of its own.
+	caster      *Caster
+	ownHandlers handlers
 }
 
 // handlers run on the reader's goroutine with browser.mu held, so they must never wait for a reply.
@@ -146,6 +149,12 @@ func (b *Browser) dispatch(message *cdproto.Message) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := b.sessions[message.SessionID]
+	if message.ID == 0 && s != nil && s.caster != nil {
+		if handle := s.ownHandlers[string(message.Method)]; handle != nil {
+			handle.deliver(s, message.Params)
+		}
+		return
+	}
 	if message.ID == 0 {
 		// A bare session has no tab for the handlers to work on.
 		isHeard := s != nil && (s.tab != nil || s == b.root || string(message.Method) == target.AttachedToTarget.Method)

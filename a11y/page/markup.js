@@ -43,6 +43,20 @@ const MOST_ALIKE = 3;
 /** @type {(text: string) => string} */
 const escapeHtml = (text) => conceal(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
+/** @type {Range | undefined} While it is set, cleanHtml keeps only what lies in it. */
+let keptRange;
+
+/** @param {Node} node A shadow tree goes with its host. */
+function isOutsideRange(node) {
+  return keptRange && node.getRootNode() === keptRange.startContainer.getRootNode() && !keptRange.intersectsNode(node);
+}
+
+/** @param {Text} node */
+function keptText(node) {
+  const start = node === keptRange?.startContainer ? keptRange.startOffset : 0;
+  return node.data.slice(start, node === keptRange?.endContainer ? keptRange.endOffset : undefined);
+}
+
 /**
  * @param {Node} node
  * @param {boolean} showsText
@@ -50,8 +64,10 @@ const escapeHtml = (text) => conceal(text).replace(/[&<>"]/g, (character) => `&#
  * @returns {string}
  */
 function cleanHtml(node, showsText, betweenCells) {
-  if (node instanceof Text) return showsText ? escapeHtml(node.data) : "";
-  if (!(node instanceof Element) || isExcluded(node) || is(node, `${NOT_PROSE}, ${PAGE_FURNITURE}`)) return "";
+  if (isOutsideRange(node)) return "";
+  if (node instanceof Text) return showsText ? escapeHtml(keptText(node)) : "";
+  if (!(node instanceof Element) || isExcluded(node) || is(node, keptRange ? NOT_PROSE : `${NOT_PROSE}, ${PAGE_FURNITURE}`))
+    return "";
   const style = getComputedStyle(node);
   const isInline = style.display.startsWith("inline") || style.display === "contents";
   if (style.display === "none" || (!isInline && isFolded(node, style))) return "";
@@ -93,6 +109,25 @@ export function content() {
     const html = (mains.length ? mains : roots).map((root) => cleanHtml(root, true)).join("");
     const data = queryAll('script[type="application/ld+json"]').map((script) => conceal(script.textContent ?? ""));
     return { html, isMarked: mains.length > 0 || roots[0] !== document.documentElement, title: conceal(document.title), data };
+  });
+}
+
+/** The selection as content gives a page. */
+export function selectedContent() {
+  return looking(() => {
+    const selection = getSelection();
+    const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+    const common = range?.commonAncestorContainer;
+    const holder = common instanceof Element ? common : common?.parentElement;
+    if (!holder || range?.collapsed) return { html: "" };
+    // Rows need their table, and code its block. A few words of one item or cell are no list or table.
+    const root = holder.closest(is(holder, "tr, thead, tbody, tfoot") ? "table" : "pre") ?? holder.closest("a") ?? holder;
+    keptRange = range;
+    try {
+      return { html: (is(root, "li, td, th") ? childrenOf(root) : [root]).map((node) => cleanHtml(node, true)).join("") };
+    } finally {
+      keptRange = undefined;
+    }
   });
 }
 
