@@ -27,6 +27,7 @@ const PATHS = {
   list: "M2.5 4h.5M2.5 8h.5M2.5 12h.5M6 4h7.5M6 8h7.5M6 12h7.5",
   pulse: "M1.5 8h3L6.5 3l3 10 2-5h3",
   sliders: "M2 4.5h6.5M12 4.5h2M2 11.5h2M7.5 11.5H14M10.2 2.8a1.7 1.7 0 1 0 .1 0M5.7 9.8a1.7 1.7 0 1 0 .1 0",
+  folder: "M2 3.5h4.2L7.7 5H14v7.5H2z",
   pdf: SHEET,
 };
 

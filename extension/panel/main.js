@@ -1,5 +1,6 @@
 // The side panel: lays out its parts, and redraws them whenever anything changes.
 import { cardsSection } from "./cards.js";
+import { projectHint } from "./clips/hint.js";
 import { connectionParts, connectionStatus } from "./connection.js";
 import { button, h, show } from "./dom.js";
 import { enforceGuards, watchingMoves } from "./guard.js";
@@ -28,20 +29,30 @@ const settings = settingsView(() => views.back());
 const chat = chatView(() => views.open(settings));
 const routines = routinesView();
 const recording = recordingBar(() => views.open(routines));
-const helpers = helpersView([watchesView(), clipsView(), handoffView()]);
+const clips = clipsView();
+const hint = projectHint((project) => offerClip("page", project));
+const helpers = helpersView([watchesView(), clips, handoffView()]);
 const views = navigation([chat, tabView(), routines, helpers, activityView(), diagnosticsView(), settings]);
 const stopping = outcome();
 const stopAll = button("Stop all", () => stopping.run(() => request({ type: "stop" })), "danger");
+
+/** @type {typeof clips.offer} */
+function offerClip(kind, project) {
+  views.open(helpers);
+  helpers.open(clips);
+  clips.offer(kind, project);
+}
 
 document.body.append(
   h(
     "header",
     { class: "top" },
     h("h1", { class: "unseen" }, "tabwarden"),
-    h("div", { class: "spread" }, connection.indicator, stopAll),
+    h("div", { class: "spread" }, connection.indicator, hint.opener, stopAll),
     stopping.element,
     views.bar,
   ),
+  hint.sheet,
   ...connection.elements,
   recording.element,
   ...cards.elements,
@@ -53,6 +64,7 @@ setRenderer(() =>
     const { state } = model.snapshot;
     document.body.dataset.connection = connectionStatus();
     connection.update();
+    hint.update();
     recording.update(views.isShowing(routines));
     views.update(state);
     cards.update(chat.inlineCaller());
@@ -65,6 +77,7 @@ setRenderer(() =>
 enforceGuards();
 render();
 connect((ask) => {
+  if ("isForClip" in ask) return offerClip(ask.kind);
   views.open(chat);
   chat.take(ask);
 });

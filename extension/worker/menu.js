@@ -1,4 +1,4 @@
-// The context menu. A choice opens the panel and hands it something to attach; nothing is sent to a model from here.
+// The context menu. A choice opens the panel and hands it something to attach or clip; nothing is read or sent from here.
 
 /** @import { Ask } from "../protocol.js" */
 
@@ -16,19 +16,26 @@ const ITEMS = [
   { id: "pdf", title: "Ask about the linked PDF", contexts: ["link"], targetUrlPatterns: PDF_LINKS },
 ];
 
-/** @type {Map<number | undefined, { ask: Ask, at: number }>} By window, until its panel takes it. */
+/** @type {(chrome.contextMenus.CreateProperties & { contexts: ["page" | "selection"] })[]} */
+const CLIP_ITEMS = [
+  { id: "clip-page", title: "Clip this page…", contexts: ["page"] },
+  { id: "clip-selection", title: "Clip the selection…", contexts: ["selection"] },
+];
+
+/** @type {Map<number | undefined, { ask: Ask & { isForClip?: true }, at: number }>} By window, until its panel takes it. */
 const asks = new Map();
 /** @type {boolean | undefined} */
 let offered;
 let building = Promise.resolve();
 
-/** @param {boolean} wanted */
+/** @param {boolean} wanted Whether the items that ask the chat are offered too. */
 export function offerMenu(wanted) {
   if (wanted === offered) return;
   offered = wanted;
   building = building.then(async () => {
     await chrome.contextMenus.removeAll();
-    if (wanted) for (const item of ITEMS) chrome.contextMenus.create({ ...item, documentUrlPatterns: WEB });
+    for (const item of [...(wanted ? ITEMS : []), ...CLIP_ITEMS])
+      chrome.contextMenus.create({ ...item, documentUrlPatterns: WEB });
   });
 }
 
@@ -37,12 +44,16 @@ export function offerMenu(wanted) {
  * @param {chrome.tabs.Tab} [tab]
  */
 export function askFrom({ menuItemId, srcUrl, linkUrl }, tab) {
-  const kind = ITEMS.find(({ id }) => id === menuItemId)?.id;
+  const clipKind = CLIP_ITEMS.find(({ id }) => id === menuItemId)?.contexts[0];
+  const kind = clipKind ?? ITEMS.find(({ id }) => id === menuItemId)?.id;
   if (!kind || !tab?.id || tab.id < 0) return;
   const { id, windowId, url = "", title = "" } = tab;
   chrome.sidePanel.open({ windowId }).catch(console.warn);
   const source = kind === "image" ? srcUrl : kind === "pdf" ? linkUrl : undefined;
-  asks.set(windowId, { ask: { kind, tab: { id, url, title }, url: source }, at: Date.now() });
+  asks.set(windowId, {
+    ask: { kind, tab: { id, url, title }, url: source, ...(clipKind && { isForClip: true }) },
+    at: Date.now(),
+  });
 }
 
 /** @param {number | undefined} windowId */
