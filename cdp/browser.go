@@ -76,8 +76,8 @@ type Browser struct {
 	isClosing     atomic.Bool
 	done, stopped chan struct{}
 
-	siftingHandlers, everyTabHandlers handlers
-	switchingSieves                   sync.Mutex
+	siftingHandlers handlers
+	switchingSieves sync.Mutex
 
 	// mu guards what follows, and the state of every tab, document and action.
 	mu        sync.Mutex
@@ -115,13 +115,12 @@ func Connect(ctx context.Context, options Options) (b *Browser, err error) {
 	}
 	for _, register := range []func(handlers){
 		handleTargets, handlePicking, handleFrames, handleNavigation, handleRequests, handleGate, handleDialogs, handleDownloads, handleIntercepted,
-		handleConsole, observeNetwork, observeStorage, handleStyleSheets, handleTracing,
+		handleConsole, observeNetwork, observeStorage, handleStyleSheets, handleTracing, handleCasting,
 	} {
 		register(b.handlers)
 	}
-	b.siftingHandlers, b.everyTabHandlers = handlers{}, handlers{}
+	b.siftingHandlers = handlers{}
 	handleSifting(b.siftingHandlers)
-	handleEveryTab(b.everyTabHandlers)
 	go b.readMessages()
 	go b.writeMessages()
 	if err := b.greet(ctx); err != nil {
@@ -187,6 +186,11 @@ func (b *Browser) disconnect() {
 	b.mu.Lock()
 	for _, tab := range b.tabs {
 		tab.end(errBrowserGone)
+	}
+	for _, s := range b.sessions {
+		if s.caster != nil {
+			s.caster.end(errBrowserGone)
+		}
 	}
 	b.mu.Unlock()
 	_ = b.transport.Close()

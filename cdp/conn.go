@@ -53,6 +53,9 @@ type session struct {
 	isStuck                bool
 	// isReplaying says that messages from before we attached are coming, and aren't wanted.
 	isReplaying bool
+	// ownHandlers, if set, hear its events in place of the browser's.
+	ownHandlers handlers
+	caster      *Caster
 	sifting
 }
 
@@ -172,8 +175,8 @@ func (s *session) hear(event *cdproto.Message) {
 		deliver(b.siftingHandlers)
 	}
 	switch {
-	case s.overseer != nil:
-		deliver(b.everyTabHandlers)
+	case s.ownHandlers != nil:
+		deliver(s.ownHandlers)
 	// A bare session has no tab for the handlers to work on.
 	case s.tab != nil || s == b.root || string(event.Method) == target.AttachedToTarget.Method:
 		deliver(b.handlers)

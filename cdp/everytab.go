@@ -31,8 +31,9 @@ func (b *Browser) SiftEveryTab(ctx context.Context, isOn bool) error {
 	if err != nil {
 		return err
 	}
-	overseer := &session{browser: b, id: attached.SessionID}
+	overseer := &session{browser: b, id: attached.SessionID, ownHandlers: handlers{}}
 	overseer.overseer = overseer
+	handleEveryTab(overseer.ownHandlers)
 	b.mu.Lock()
 	b.sessions[overseer.id], b.overseer = overseer, overseer
 	b.mu.Unlock()
@@ -91,7 +92,7 @@ func (b *Browser) expectPage(tab target.ID, url string) {
 func handleEveryTab(table handlers) {
 	on(table, target.AttachedToTarget, func(parent *session, event *target.EventAttachedToTarget) {
 		b, info := parent.browser, event.TargetInfo
-		s := &session{browser: b, id: event.SessionID, sifting: sifting{sieve: parent.sieve, overseer: parent.overseer}, isWorker: info.Type == "service_worker", workerURL: info.URL, workerKind: info.Type}
+		s := &session{browser: b, id: event.SessionID, ownHandlers: parent.ownHandlers, sifting: sifting{sieve: parent.sieve, overseer: parent.overseer}, isWorker: info.Type == "service_worker", workerURL: info.URL, workerKind: info.Type}
 		// A page's own workers are attached to only because Chrome would otherwise leave them waiting.
 		if info.Type == "worker" || strings.HasPrefix(info.URL, "chrome-extension:") || strings.HasPrefix(info.URL, "devtools:") {
 			post(s, runtime.RunIfWaitingForDebugger, none)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
 const testList = `[Adblock Plus 2.0]
@@ -192,9 +194,11 @@ func TestThePanelExtendsTheBlockerToAllTabs(t *testing.T) {
 	shows(tab, "Buy now, Ada Article")
 	p.press("body", "Resume on this site")
 	shows(tab, "Article")
+	p.sees("[data-blocked]", "requests blocked")
 	p.press("body", "Undo")
 	shows(tab, "Buy now, Ada Article")
 
+	p.seesNo("[data-hidden]")
 	p.press("body", "All tabs")
 	shows(open, "Generic ad Cookies? Text")
 	eventually(t, "the tabs are let go of", func() bool { return !p.chrome.tabs()[open].Attached })
@@ -242,4 +246,20 @@ func TestFilterListsAreAddedValidatedAndUpdatedOnlyWhenAsked(t *testing.T) {
 	cli.run(t, 0, "filters", "remove", "test-list")
 	why("ads.test/ad.js").has("allowed")
 	cli.run(t, 2, "blocker", "block", "not a domain").has("no domain")
+}
+
+func TestAServiceWorkerIsNoWayRoundTheBlocker(t *testing.T) {
+	t.Parallel()
+	s, home := newSite(t), setup{chromeFlags: append([]string{"--unsafely-treat-insecure-origin-as-secure=*.test"}, fixtures.OfflineFlags...)}.newHome(t)
+	setup{home: home}.run(t, 0, "filters", "add", tempFile(t, "list.txt", testList))
+	s.page("/worker.js", `onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))`)
+	s.page("/app", `<p class="advert">Generic ad</p><button onclick="fetch('http://ads.test:PORT/ad', {mode: 'no-cors'}).then(() => 'Sent', () => 'Stopped').then((word) => this.append(word))">Ask</button>
+		<script>navigator.serviceWorker.register("/worker.js"); navigator.serviceWorker.ready.then(() => document.body.append("Ready"))</script>`)
+	a := start(t, setup{home: home, flags: []string{"--allow", "http://shop.test:*", "--allow", s.URL}})
+	a.open(s.named("shop.test") + "/app")
+	a.do("wait", args{"text": "Ready"})
+	a.open(s.page("/elsewhere", "Elsewhere"))
+	a.open(s.named("shop.test") + "/app").lacks("Generic ad")
+	a.click("button").has("Stopped")
+	s.wantNone(t, "/ad")
 }
