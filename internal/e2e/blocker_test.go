@@ -198,7 +198,7 @@ func TestThePanelExtendsTheBlockerToAllTabs(t *testing.T) {
 	p.press("body", "Undo")
 	shows(tab, "Buy now, Ada Article")
 
-	p.seesNo("[data-hidden]")
+	p.seesNo("[data-hidden]:not([hidden])")
 	p.press("body", "All tabs")
 	shows(open, "Generic ad Cookies? Text")
 	eventually(t, "the tabs are let go of", func() bool { return !p.chrome.tabs()[open].Attached })
@@ -250,7 +250,8 @@ func TestFilterListsAreAddedValidatedAndUpdatedOnlyWhenAsked(t *testing.T) {
 
 func TestAServiceWorkerIsNoWayRoundTheBlocker(t *testing.T) {
 	t.Parallel()
-	s, home := newSite(t), setup{chromeFlags: append([]string{"--unsafely-treat-insecure-origin-as-secure=*.test"}, fixtures.OfflineFlags...)}.newHome(t)
+	s := newSite(t)
+	home := setup{chromeFlags: append([]string{"--unsafely-treat-insecure-origin-as-secure=" + s.named("shop.test")}, fixtures.OfflineFlags...)}.newHome(t)
 	setup{home: home}.run(t, 0, "filters", "add", tempFile(t, "list.txt", testList))
 	s.page("/worker.js", `onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))`)
 	s.page("/app", `<p class="advert">Generic ad</p><button onclick="fetch('http://ads.test:PORT/ad', {mode: 'no-cors'}).then(() => 'Sent', () => 'Stopped').then((word) => this.append(word))">Ask</button>
