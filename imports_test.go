@@ -10,7 +10,7 @@ import (
 const module = "github.com/tabwarden/tabwarden/"
 
 // layers go from the browser up to the caller. A package imports only those before it.
-var layers = []string{"cdp", "a11y", "diagnostics", "guards", "actions", "mcp", "internal/attach", "internal/agent", "internal/api", "internal/report", "internal/cli"}
+var layers = []string{"cdp", "a11y", "diagnostics", "guards", "internal/watch", "actions", "mcp", "internal/attach", "internal/agent", "internal/api", "internal/report", "internal/cli"}
 
 var bans = []struct{ imported, except, reason string }{
 	{"github.com/chromedp/", "cdp", "only cdp speaks the protocol"},

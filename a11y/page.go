@@ -19,7 +19,7 @@ import (
 var Scripts embed.FS
 
 // ReadingModules are those behind Markdown, Text, Photograph and what the person points at.
-var ReadingModules = []string{"markup.js", "views.js", "facts.js", "pointed.js", "mask.js"}
+var ReadingModules = []string{"markup.js", "views.js", "facts.js", "pointed.js", "mask.js", "value.js"}
 
 // Censor decides what a caller may see.
 type Censor interface {

@@ -108,7 +108,7 @@ func Tools() []*Tool {
 			navigateTool(), treeTool(), readTool(), findTool(), textTool(), outlineTool(), screenshotTool(),
 			clickTool(), typeTool(), selectTool(), pressTool(), hoverTool(), scrollTool(), dragTool(), uploadTool(), dialogTool(),
 			waitTool(), stepsTool(), tabsTool(), consoleTool(), networkTool(), diagnoseTool(), emulateTool(), traceTool(), evaluateTool(),
-			fileListTool(), fileReadTool(), fileWriteTool(), fileEditTool(), routinesTool(), learnTool(),
+			fileListTool(), fileReadTool(), fileWriteTool(), fileEditTool(), routinesTool(), learnTool(), watchesTool(),
 		}
 		unlistedTools = []*Tool{expectTool(), setTool(), runStepTool()}
 	})

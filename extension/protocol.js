@@ -38,11 +38,15 @@
  * @property {string} [picture]
  * @property {Step[] | null} [steps]
  *
+ * @typedef {{ time: number, text: string, number?: number }} WatchedValue
+ * @typedef {{ id: string, watch: string, name: string, url: string, condition: string, value: WatchedValue, previous: WatchedValue }} WatchAlert
+ *
  * @typedef {object} State
  * @property {string} version
  * @property {{ name: string, access: boolean, blockedBy?: string }} browser
  * @property {{ connected: boolean, problem?: string }} chrome
  * @property {{ frameUrl?: string, canTranscribe?: boolean }} [chat]
+ * @property {{ revision: number, checking: string, alerts: WatchAlert[] }} [watches]
  * @property {number} leaseMs
  * @property {Caller[]} callers
  * @property {Lease[]} leases

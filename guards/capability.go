@@ -24,16 +24,18 @@ const (
 	Evaluation  Capability = "evaluate"
 	Files       Capability = "files"
 	Routines    Capability = "routines"
+	Watches     Capability = "watches"
 )
 
 var errNoFiles = fault.New(fault.Denied, "a framed page gets none of the person's files.")
 
-var allCapabilities = []Capability{Page, Snapshot, Actions, Navigation, Tabs, Diagnostics, Emulation, Tracing, Evaluation, Files, Routines}
+var allCapabilities = []Capability{Page, Snapshot, Actions, Navigation, Tabs, Diagnostics, Emulation, Tracing, Evaluation, Files, Routines, Watches}
 
 func configured(on config.Capabilities, isThrowaway bool) map[Capability]bool {
 	return map[Capability]bool{
 		Page: on.Page, Snapshot: on.Snapshot, Actions: on.Actions, Navigation: on.Navigation, Tabs: on.Tabs,
 		Diagnostics: on.Diagnostics, Emulation: *cmp.Or(on.Emulate, &isThrowaway), Tracing: on.Trace, Evaluation: on.Evaluate, Files: on.Files, Routines: on.Routines,
+		Watches: on.Watches,
 	}
 }
 
@@ -60,7 +62,7 @@ func (g *Guard) Allows(capability Capability) error {
 
 // Allows is the guard's Allows, for this caller.
 func (c *Caller) Allows(capability Capability) error {
-	if (capability == Files || capability == Routines) && c.credential == FramedPage {
+	if (capability == Files || capability == Routines || capability == Watches) && c.credential == FramedPage {
 		return errNoFiles
 	}
 	return c.guard.Allows(capability)

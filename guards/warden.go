@@ -95,7 +95,7 @@ func (w warden) Observer() cdp.Observer {
 
 // IsRecording reports whether the diagnostics capability is on.
 func (w warden) IsRecording() bool {
-	return w.guard.IsOn(Diagnostics) && w.credential != TeachMode
+	return w.guard.IsOn(Diagnostics) && w.credential != TeachMode && w.credential != watchCheck
 }
 
 // MayRecord judges by the address alone. A page that proves sensitive by its fields is withheld when it is asked for.

@@ -6,6 +6,7 @@ import { loans, warningMs } from "../protocol.js";
 const WORDS = {
   card: { title: "An agent is waiting for you", message: "Open the tabwarden panel to answer." },
   lease: { title: "A lent tab's time is nearly up", message: "Open the tabwarden panel to extend it, or let it end." },
+  watch: { title: "A value that you watch has changed", message: "Open the tabwarden panel to see it." },
 };
 
 /** @type {Promise<Record<string, string[]>>} What has been told, by kind, so that a restarted worker doesn't repeat it. */
@@ -48,6 +49,9 @@ export function notify(state, panelOpen) {
   }
   const cards = state.cards.map(({ id, openedAt }) => `${id} ${openedAt}`);
   tell("card", cards, panelOpen);
+  // A panel may stand open all day with nobody looking at it.
+  const alerts = state.watches?.alerts.map(({ id }) => id) ?? [];
+  tell("watch", alerts, false);
 
   const now = Date.now();
   const active = loans(state).filter((lease) => lease.state === "active");

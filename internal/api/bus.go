@@ -15,6 +15,7 @@ import (
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/trust"
+	"github.com/tabwarden/tabwarden/internal/watch"
 )
 
 const largestBusMessage = 256 << 10
@@ -194,17 +195,20 @@ func (p *panels) sendStates(ctx context.Context, in inbox, me *panel) {
 	chat := chatState{p.server.settings.Panel.FrameURL, p.server.settings.Chat.TranscriptionURL != ""}
 	for ctx.Err() == nil {
 		state, changed := p.consent.State()
+		watches, watchesChanged := p.server.watches.News()
 		if err := in.send(struct {
 			Type    string       `json:"type"`
 			Version string       `json:"version"`
 			Browser browserState `json:"browser"`
 			Chat    chatState    `json:"chat"`
+			Watches watch.News   `json:"watches"`
 			guards.State
-		}{"state", p.server.version, p.stateOf(me), chat, state}); err != nil {
+		}{"state", p.server.version, p.stateOf(me), chat, watches, state}); err != nil {
 			me.cut(err)
 		}
 		select {
 		case <-changed:
+		case <-watchesChanged:
 		case <-ctx.Done():
 		}
 	}

@@ -30,6 +30,11 @@ var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 func (r *Record) Ask(ctx context.Context, method, path string, body, result any) error {
 	ctx, cancel := context.WithTimeout(ctx, answerLimit)
 	defer cancel()
+	return r.Await(ctx, method, path, body, result)
+}
+
+// Await is Ask for a request that waits for a page, and so has no time limit of its own.
+func (r *Record) Await(ctx context.Context, method, path string, body, result any) error {
 	content, _ := json.Marshal(body)
 	request, err := http.NewRequestWithContext(ctx, method, "http://"+r.Address+path, bytes.NewReader(content))
 	if err != nil {

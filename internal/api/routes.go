@@ -40,6 +40,7 @@ func (s *server) routes() http.Handler {
 			chosen, err := s.agent.Model(r.Context())
 			return fmt.Sprint(chosen), err
 		}))
+		s.addOwnerWatchRoutes(mux)
 		mux.HandleFunc("GET /bus", s.panels.serveBus)
 		route := func(pattern string, handle visitorHandler) { mux.Handle(pattern, s.forVisitors(handle)) }
 		s.addChatRoutes(route)

@@ -24,6 +24,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/agent"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/trust"
+	"github.com/tabwarden/tabwarden/internal/watch"
 )
 
 // server holds one browser for all who join it.
@@ -33,9 +34,10 @@ type server struct {
 	version  string
 	log      zerolog.Logger
 	guard    *guards.Guard
-	// panels and agent are nil in a server that only keeps a throwaway browser.
+	// panels, agent and watches are nil in a server that only keeps a throwaway browser.
 	panels     *panels
 	agent      *agent.Agent
+	watches    *watch.Service
 	ownerToken string
 	// life ends when the server is to stop.
 	life context.Context
@@ -53,6 +55,7 @@ func Serve(ctx context.Context, settings *config.Config, version string, log zer
 	return s.run(ctx, ServeSlot(settings.Home), func() (err error) {
 		var consent *guards.Consent
 		if s.guard, consent, err = guards.NewAttended(settings, log); err == nil {
+			s.watches = watch.NewService(consent, settings, log)
 			s.panels, err = newPanels(s, consent)
 		}
 		if err == nil {
@@ -122,6 +125,11 @@ func (s *server) run(ctx context.Context, slot Slot, prepare func() error) error
 			return err
 		}
 		go s.announceSwitches()
+		// A check that is under way closes its tab before the browser is let go.
+		var checking sync.WaitGroup
+		defer checking.Wait()
+		defer s.stop()
+		checking.Go(func() { s.watches.Run(s.life) })
 	}
 	record := Record{Program: s.version, PID: os.Getpid(), Address: s.address(), Place: PlaceOf(s.settings.Browser.Attach), OwnerToken: s.ownerToken}
 	if err := slot.record().Write(record); err != nil {

@@ -72,9 +72,13 @@ type Chat struct {
 	TranscriptionKeyEnv string `toml:"transcription_key_env"`
 }
 
-// Watches says where a watch's alerts go besides the desktop and the panel.
+// Watches paces the checks of watches, and says where alerts go besides the desktop and the panel.
 type Watches struct {
-	Webhook *Webhook `toml:"webhook"`
+	ShortestMinutes float64  `toml:"shortest_minutes"`
+	ConfirmSeconds  float64  `toml:"confirm_seconds"`
+	SpacingSeconds  float64  `toml:"spacing_seconds"`
+	PatienceSeconds float64  `toml:"patience_seconds"`
+	Webhook         *Webhook `toml:"webhook"`
 }
 
 // Clips says where projects are kept. Empty is a folder in the data directory.
@@ -210,6 +214,7 @@ func Default() *Config {
 		Capabilities: Capabilities{Page: true, Snapshot: true, Actions: true, Navigation: true, Diagnostics: true, Tabs: true},
 		Server:       Server{Host: "127.0.0.1", Port: 7878, Persistence: "file"},
 		Chat:         Chat{MaxSteps: 30, TranscriptionModel: "whisper-1"},
+		Watches:      Watches{ShortestMinutes: 5, ConfirmSeconds: 60, SpacingSeconds: 20, PatienceSeconds: 10},
 		Log:          Log{Level: "normal"},
 	}
 }

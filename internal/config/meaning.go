@@ -37,6 +37,14 @@ func (c *Config) checkMeaning() *problem {
 		return problemAt(keyPath{"panel", "lease_minutes"}, "panel.lease_minutes must be over 0, and %d at most.", day)
 	case c.Panel.PendingSeconds == 0 || c.Panel.PendingSeconds > 45:
 		return problemAt(keyPath{"panel", "pending_seconds"}, "panel.pending_seconds must be over 0, and 45 at most.")
+	case c.Watches.ShortestMinutes == 0 || c.Watches.ShortestMinutes > day:
+		return problemAt(keyPath{"watches", "shortest_minutes"}, "watches.shortest_minutes must be over 0, and %d at most.", day)
+	case c.Watches.ConfirmSeconds == 0 || c.Watches.ConfirmSeconds > 3600:
+		return problemAt(keyPath{"watches", "confirm_seconds"}, "watches.confirm_seconds must be over 0, and 3600 at most.")
+	case c.Watches.SpacingSeconds > 3600:
+		return problemAt(keyPath{"watches", "spacing_seconds"}, "watches.spacing_seconds may be 3600 at most.")
+	case c.Watches.PatienceSeconds == 0 || c.Watches.PatienceSeconds > 60:
+		return problemAt(keyPath{"watches", "patience_seconds"}, "watches.patience_seconds must be over 0, and 60 at most.")
 	}
 	if found := c.checkChat(); found != nil {
 		return found

@@ -32,7 +32,7 @@ var validArguments = map[string]args{
 	"scroll": {"direction": "down"}, "drag": {"target": "button", "to": "textbox"}, "upload": {"target": "button", "paths": []string{"x"}},
 	"dialog": {"accept": true}, "wait": {"text": "private"}, "steps": {"steps": []args{{"do": "get_text"}}}, "tabs": {"action": "select", "tab": "t1"},
 	"query_console": {}, "query_network": {}, "diagnose": {}, "emulate": {"offline": true, "tab": "t1"}, "trace": {}, "evaluate": {"script": "document.title"},
-	"routines": {}, "learn": {"action": "start", "goal": "x", "text": "x"}, "file_list": {}, "file_read": {"path": "x"}, "file_write": {"path": "x", "text": "x"}, "file_edit": {"path": "x", "old": "x", "new": "y"},
+	"watches": {}, "routines": {}, "learn": {"action": "start", "goal": "x", "text": "x"}, "file_list": {}, "file_read": {"path": "x"}, "file_write": {"path": "x", "text": "x"}, "file_edit": {"path": "x", "old": "x", "new": "y"},
 }
 
 func TestEveryToolIsRefusedWithoutAGrant(t *testing.T) {

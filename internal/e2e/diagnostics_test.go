@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	everyCapability = "[capabilities]\nemulate = true\ntrace = true\nevaluate = true\nfiles = true\nroutines = true\n"
+	everyCapability = "[capabilities]\nemulate = true\ntrace = true\nevaluate = true\nfiles = true\nroutines = true\nwatches = true\n"
 	cleanPage       = `<html lang=en><title>Clean</title><h1>Hello</h1><label>Name <input></label><button>Go</button><script>console.log("ready"); fetch("/api?text=ok").then(r => r.text())</script>`
 )
 

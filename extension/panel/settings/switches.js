@@ -19,6 +19,7 @@ const CAPABILITIES = new Map([
   ["trace", "Record how a page performs, into a file."],
   ["files", "List and read files in the workspace, and ask to change them. Each change shows you a diff first."],
   ["routines", "List, run and export routines, and ask to learn a playbook for a site."],
+  ["watches", "See your watches: their addresses, values and history. Only you can add or change one."],
   ["evaluate", "Run its own code in a page. The riskiest of these."],
 ]);
 
