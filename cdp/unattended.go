@@ -2,7 +2,9 @@ package cdp
 
 import (
 	"context"
+	"errors"
 	"math"
+	"time"
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -35,4 +37,16 @@ func (t *Tab) AwaitNoDialog(ctx context.Context) error {
 // LoadError is Chrome's reason why the action's navigation has failed, if it has.
 func (a *Action) LoadError() string {
 	return locked(a.browser, func() string { return a.outcome.LoadError })
+}
+
+// Discard closes the tab. Chrome may drop a close that meets a navigation or a dialog, so it is asked until the tab has gone.
+func (t *Tab) Discard(ctx context.Context) (err error) {
+	for range 10 {
+		try, cancel := context.WithTimeout(ctx, time.Second)
+		err = t.Close(try)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			break
+		}
+	}
+	return err
 }

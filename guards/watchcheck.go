@@ -91,7 +91,7 @@ func (p *Consent) ReadWatched(ctx context.Context, grant WatchGrant, reading Rea
 	var action *cdp.Action
 	defer func() {
 		for i := 0; i < len(c.entries()); i++ {
-			_ = c.entries()[i].tab.Load().Close(lasting)
+			_ = c.entries()[i].tab.Load().Discard(lasting)
 		}
 		if action != nil {
 			action.End()

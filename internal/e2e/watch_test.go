@@ -98,7 +98,7 @@ func TestAWatchIsReviewedConfirmedAndAlertsOnce(t *testing.T) {
 	a := p.agent("reader")
 	a.do("watches", args{"id": "w1"}).has("<untrusted ", "history", "(1099)", "(1299)")
 	a.fails("bad_input", "watches", args{"url": p.shop()})
-	a.do("tabs", args{}).lacks("kettles")
+	a.fails("denied", "tabs", args{})
 	client := "Authorization: Bearer " + strings.Fields(p.run(0, "clients", "add", "script").text)[0]
 	for _, route := range []string{"GET /api/watches", "POST /api/watches", "POST /api/watches/pick", "POST /api/watches/w1/check"} {
 		p.request(403, route, "{}", client)

@@ -18,7 +18,12 @@ function alertPart({ watch, name, url, value, previous }) {
   const element = h(
     "li",
     { class: "stack tight", "data-alert": watch },
-    h("div", { class: "spread" }, h("span", { class: "clipped" }, oneLine(name)), h("time", { class: "hint" }, moment(value.time))),
+    h(
+      "div",
+      { class: "spread" },
+      h("span", { class: "clipped" }, oneLine(name)),
+      h("time", { class: "hint" }, moment(value.time)),
+    ),
     h(
       "div",
       { class: "spread wrapping" },

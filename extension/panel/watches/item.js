@@ -24,7 +24,9 @@ const TAGS = {
 function latestValues({ history }) {
   const rows = history
     .slice(-MOST_LISTED_VALUES)
-    .map(({ text, time }) => h("li", { class: "spread" }, h("bdi", {}, oneLine(text)), h("time", { class: "hint" }, moment(time))));
+    .map(({ text, time }) =>
+      h("li", { class: "spread" }, h("bdi", {}, oneLine(text)), h("time", { class: "hint" }, moment(time))),
+    );
   return h("ol", { "aria-label": "Latest values" }, ...rows.reverse());
 }
 

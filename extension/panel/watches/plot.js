@@ -31,7 +31,8 @@ export function plotOf({ history, read, condition, format }) {
   const [low, high] = [Math.min(...numbers, ...limits), Math.max(...numbers, ...limits)];
   const [start, end] = [history[0].time, Math.max(read, history[history.length - 1].time)];
   const x = (/** @type {number} */ time) => MARGIN + ((time - start) / (end - start || 1)) * (WIDTH - 2 * MARGIN);
-  const y = (/** @type {number} */ number) => MARGIN + (high > low ? (high - number) / (high - low) : 0.5) * (HEIGHT - 2 * MARGIN);
+  const y = (/** @type {number} */ number) =>
+    MARGIN + (high > low ? (high - number) / (high - low) : 0.5) * (HEIGHT - 2 * MARGIN);
   const steps = history.map(({ time }, index) => `H${x(time)}V${y(numbers[index])}`).join("");
   const dots = history.map(({ time }, index) => `M${x(time)} ${y(numbers[index])}h0`);
   const range = `, from ${figure(Math.min(...numbers))} to ${figure(Math.max(...numbers))}`;

@@ -24,7 +24,10 @@ const selectOf = (options) => h("select", {}, ...options.map(([value, name]) => 
  * @param {Choice[]} choices
  */
 function readingsOf(choices) {
-  const numbers = choices.map(({ number, spelling }) => [number, number === spelling ? number : `${number}, written ${spelling}`]);
+  const numbers = choices.map(({ number, spelling }) => [
+    number,
+    number === spelling ? number : `${number}, written ${spelling}`,
+  ]);
   return [...(choices.length > 1 ? [["", "Choose…"]] : []), ...numbers, ["text", "Text"]];
 }
 
@@ -107,7 +110,10 @@ export function reviewPart(draft, title, onClosed) {
       show(doubt, asksNumber && draft.choices.length > 1);
       show(limitField, ["above", "below"].includes(condition.value));
       show(textField, condition.value === "contains");
-      showText(source, inData ? "The page’s product data has the same price. Checks read that first, as it outlasts a redesign." : "");
+      showText(
+        source,
+        inData ? "The page’s product data has the same price. Checks read that first, as it outlasts a redesign." : "",
+      );
       start.disabled = Boolean(asksNumber) && !readAs.value;
       guard(start, draft.id);
       result.update(`${readAs.value} ${condition.value}`);
