@@ -46,7 +46,10 @@ func (g *Guard) standingBrowser() *cdp.Browser {
 	}
 	// The desk hears of a connection a moment before its attempt is done.
 	if chrome, _, _ := g.Status(); chrome.Connected {
-		<-try.done
+		select {
+		case <-try.done:
+		case <-time.After(time.Second):
+		}
 	}
 	if !try.isDone() || try.err != nil || try.browser.IsGone() {
 		return nil

@@ -11,6 +11,7 @@ const MODULE_CLASS = /^([A-Za-z][A-Za-z-]*_[A-Za-z-]+__)[\w-]{5}$/;
 // These come and go with the value itself.
 const STATE_CLASS =
   /^(is|has)-|--|(^|[-_])(active|selected|hover|focus|loading|loaded|sale|up|down|positive|negative|red|green|in|out|on|off|success|danger|warning|(un)?available)([-_]|$)/i;
+const TITLES = "h1, h2, h3, h4, h5, h6, a, th, dt, label, [itemprop=name], [class*=title i], [class*=name i]";
 const MOST_ANCHORS = 6;
 const MOST_LABEL_LEVELS = 6;
 
@@ -78,14 +79,16 @@ function digestOf(text) {
  * @param {number} up
  */
 function labelsNear(element, up) {
-  /** @type {(node: Node | null | undefined) => string[]} */
-  const wordsIn = (node) => {
-    if (node instanceof Text) return /\p{L}/u.test(node.data) ? [squash(node.data)] : [];
-    return node instanceof Element && node !== element && isRendered(node) ? childrenOf(node).flatMap(wordsIn) : [];
+  /** @type {(node: Node | null | undefined, isTitle: boolean) => { text: string, isTitle: boolean }[]} */
+  const wordsIn = (node, isTitle) => {
+    if (node instanceof Text) return /\p{L}/u.test(node.data) ? [{ text: squash(node.data), isTitle }] : [];
+    if (!(node instanceof Element) || node === element || !isRendered(node)) return [];
+    return childrenOf(node).flatMap((child) => wordsIn(child, isTitle || is(node, TITLES)));
   };
-  const words = wordsIn(up ? lineage(element)[up] : element.previousElementSibling);
-  // Words with digits are the likelier to change.
-  return words.sort((a, b) => Number(/\d/.test(a)) - Number(/\d/.test(b))).map(digestOf);
+  const words = wordsIn(up ? lineage(element)[up] : element.previousElementSibling, false);
+  // A title stays with its row, where a badge such as "Sale" moves on to another. Words with digits are likelier to change.
+  const doubtOf = (/** @type {typeof words[0]} */ { text, isTitle }) => (isTitle ? 0 : 1 + Number(/\d/.test(text)));
+  return words.sort((a, b) => doubtOf(a) - doubtOf(b)).map(({ text }) => digestOf(text));
 }
 
 /**
@@ -99,7 +102,8 @@ function labelAmong(element, others) {
     .slice(1, MOST_LABEL_LEVELS + 1)
     .filter(isOwn)
     .map((_, index) => index + 1);
-  for (const up of [...levels, 0]) {
+  // Among likes, the widest that is its own is its row, which holds the title.
+  for (const up of others.length ? [...levels.reverse(), 0] : [0, ...levels]) {
     const taken = new Set(others.flatMap((other) => labelsNear(other, up)));
     const label = labelsNear(element, up).find((each) => !taken.has(each));
     if (label) return { label, up };

@@ -36,6 +36,8 @@ func (s *server) addWatchRoutes(route func(pattern string, handle visitorHandler
 		if err := v.decode(&reviewed); err != nil {
 			return nil, err
 		}
+		// The name starts as the page's title.
+		reviewed.Name = s.guard.Redact(reviewed.Name)
 		return summarized(s.watches.Grant(reviewed.Draft, reviewed.Terms))
 	}))
 	route("POST /api/watches/{id}/check", forPanel(func(v *visitor) (any, error) {

@@ -68,6 +68,7 @@ func TestAWatchIsReviewedConfirmedAndAlertsOnce(t *testing.T) {
 	p.sees(watchReview, "can mean 1200 or 1.2")
 	p.look("watch-review")
 	p.fill("Limit", "1 200")
+	p.inWorker(`self.raised = 0; chrome.tabs.onActivated.addListener(() => raised++)`)
 	p.press(watchReview, "Start watching")
 	p.sees("[data-watch=w1]", "Watching", "Next check", "goes below 1200, checked every hour")
 	p.look("watch-new")
@@ -87,6 +88,9 @@ func TestAWatchIsReviewedConfirmedAndAlertsOnce(t *testing.T) {
 	p.run(0, "watches", "check", "w1").has("met")
 	if len(p.site.received("/kettles")) != 5 || hookCalls.Load() != 2 {
 		t.Errorf("the page was loaded %d times, and the webhook called %d", len(p.site.received("/kettles")), hookCalls.Load())
+	}
+	if p.inWorker("raised") != 0.0 {
+		t.Error("a check brought its tab to the front")
 	}
 	p.storedWatches().lacks("Tall boiler", "Glass pot")
 
@@ -131,7 +135,7 @@ func TestAWatchIsReviewedConfirmedAndAlertsOnce(t *testing.T) {
 func TestAWatchCheckReadsOneValueAndNothingElse(t *testing.T) {
 	t.Parallel()
 	chrome, shop := startChrome(t, append([]string{"--disable-popup-blocking"}, fixtures.OfflineFlags...)), newSite(t)
-	s := serve(t, setup{config: quickWatches}, "--attach", chrome.endpoint)
+	s := serve(t, setup{config: quickWatches + "[secrets.pw]\nenv = \"PW\"\norigins = [\"https://elsewhere.example\"]", env: []string{"PW=" + shopPassword}}, "--attach", chrome.endpoint)
 	var answer atomic.Pointer[http.HandlerFunc]
 	shop.mux.HandleFunc("/item", func(w http.ResponseWriter, r *http.Request) { (*answer.Load())(w, r) })
 	show := func(html string) {
@@ -189,6 +193,10 @@ func TestAWatchCheckReadsOneValueAndNothingElse(t *testing.T) {
 	show("<p>All new" + fmt.Sprintf(data, "8.50"))
 	s.run(0, "watches", "check", "w2").has("(8.5)")
 
+	show("<p>Hello " + shopPassword)
+	s.run(0, "watches", "add", address, "p").has("Hello [hidden]")
+	s.storedWatches().lacks(shopPassword)
+
 	if sent := len(shop.received("/other")) + len(shop.received("/login")); sent > 0 {
 		t.Errorf("%d requests went to other pages", sent)
 	}
@@ -198,6 +206,40 @@ func TestAWatchCheckReadsOneValueAndNothingElse(t *testing.T) {
 		return len(files) == 0
 	})
 	s.agent("reader").fails("denied", "watches", args{}).has("capability is off")
+}
+
+func TestAWatchFindsItsElementAgainOrNone(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, quickWatches)
+	const shadow = `<x-stock><template shadowrootmode=open><b class="%s">%s</b></template></x-stock>`
+	const split = `<p id=deal><span class=price><span style="position:absolute;opacity:0">$%d.50</span><span aria-hidden=true>$<i>%[1]d</i><small>50</small></span></span>`
+	tab := p.visit("/all", "All", `<table><tr><td>Gold<td>1<td id=x123>2<tr><td>Iron<td>3<td>4</table>
+		<dl><dt>Wind<dd>5<dt>Rain<dd>6</dl><ul><li><h3>Pot</h3><p><b class=cost>7</b> <em>Sale</em><li><h3>Pan</h3><p><b class=cost>8</b></ul>
+		<ol><li>9<li>10</ol>`+fmt.Sprintf(shadow, "stock in-stock", "11 left")+fmt.Sprintf(split, 12))
+	bearer, mine := "Authorization: Bearer "+p.panelToken(), p.chrome.handsOn(tab)
+	wanted := asJSON(args{"tab": p.source("", p.shop()+"/all")["tab"]})
+	pick := func(status int, selector string) result {
+		point, picked := mine.point(selector).(args), make(chan result)
+		go func() { picked <- p.request(status, "POST /api/watches/pick", wanted, bearer) }()
+		p.pick(tab, point)
+		return <-picked
+	}
+	pick(400, "ol li").has("Only its place")
+	var grants []string
+	for _, selector := range []string{"#x123", "dd:last-child", ".cost", "x-stock", "#deal i"} {
+		var draft struct{ ID string }
+		must(t, json.Unmarshal([]byte(pick(200, selector).text), &draft))
+		grants = append(grants, asJSON(args{"draft": draft.ID, "condition": "changed", "minutes": 5}))
+	}
+	p.site.page("/all", `<table><tr><td>Iron<td>23<td>24<tr><td>Gold<td>21<td id=x456>22</table>
+		<dl><dt>Rain<dd>26<dt>Wind<dd>25</dl><ul><li><h3>Pan</h3><p><b class=cost>28</b> <em>Sale</em><li><h3>Pot</h3><p><b class=cost>27</b></ul>`+
+		fmt.Sprintf(shadow, "stock", "31 left")+fmt.Sprintf(split, 32))
+	for i, number := range []string{"22", "26", "27", "31", "32.5"} {
+		p.request(200, "POST /api/watches", grants[i], bearer)
+		eventually(t, "the watch has been checked", func() bool { return !p.storedWatches().holds(`"checked": 0`) })
+		p.run(0, "watches", "show", fmt.Sprint("w", i+1)).has("confirming", "("+number+")")
+	}
+	p.request(409, "POST /api/watches", grants[0], bearer)
 }
 
 func (s *server) awaitBrowser() {

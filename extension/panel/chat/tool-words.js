@@ -22,6 +22,7 @@ const VERBS = {
   emulate: "Change the emulated device",
   trace: "Record a trace",
   evaluate: "Run a script",
+  watches: "List your watches",
   file_list: "List files",
   file_read: "Read the file",
   file_write: "Write the file",

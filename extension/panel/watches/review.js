@@ -107,7 +107,7 @@ export function reviewPart(draft, title, onClosed) {
       const asksNumber = draft.choices.length && condition.value !== "contains";
       const inData = asksNumber && draft.choices.some(({ number, inData }) => inData && number === readAs.value);
       show(readAsField, asksNumber);
-      show(doubt, asksNumber && draft.choices.length > 1);
+      show(doubt, asksNumber && !readAs.value);
       show(limitField, ["above", "below"].includes(condition.value));
       show(textField, condition.value === "contains");
       showText(
