@@ -86,6 +86,7 @@ func TestServeOpensAVisibleBrowserOnALastingProfile(t *testing.T) {
 	// The person quits it, and it comes back only for a call.
 	p.chrome.send("", "Browser.close", args{}, &struct{}{})
 	eventually(t, "the server has noticed", func() bool { return strings.Contains(p.log.String(), "the browser was closed") })
+	p.run(2, "watches", "add", page, "#o").has("isn't connected")
 	call := a.begin("navigate", args{"url": page})
 	sitDown()
 	p.answer("Approve")

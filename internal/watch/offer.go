@@ -70,10 +70,8 @@ func identityOf(n node) string {
 
 func pricesOf(data any, path string) (offers []offer) {
 	for _, each := range nodesOf(data) {
-		here := fmt.Sprint(path, "\n", identityOf(each), each["itemCondition"], each["priceType"])
-		for _, seller := range nodesOf(each["seller"]) {
-			here += identityOf(seller)
-		}
+		seller, _ := each["seller"].(node)
+		here := fmt.Sprint(path, "\n", identityOf(each), each["itemCondition"], each["priceType"], identityOf(seller))
 		currency, _ := each["priceCurrency"].(string)
 		if len(currency) != len("EUR") {
 			currency = ""
