@@ -1,16 +1,20 @@
 // The ad blocker's style sheets in one document. They are adopted, which no CSP forbids and no mutation shows.
 
 /**
- * @typedef {{groups: string[], others: string[]}} Generic
+ * @typedef {{bare: string, others: string[]}} Generic
  * @typedef {{host: string, except: string[], selectors: string[], usesGeneric: boolean}} Own
- * @typedef {{generic?: Generic, own?: Own, laid?: string, sheets: CSSStyleSheet[], holes: CSSStyleSheet, blocked: Set<string>}} Covering
+ * @typedef {{generic?: Generic, own?: Own, laid?: string, surveyor?: MutationObserver, sheets: CSSStyleSheet[], holes: CSSStyleSheet, blocked: Set<string>}} Covering
  */
 
 const HIDE = "{display:none!important}";
 // The first rule of each of our sheets, by which a later session knows them.
 const MARK = "tabwarden-blocker";
 const HOLDERS = "img, iframe, frame, embed, object, video, input[type=image]";
+const NAMED = "[id], [class]";
 const MOST_HOLES = 2000;
+const MOST_SEEN = 10_000;
+// A form's fields shadow its methods.
+const { getAttribute } = Element.prototype;
 
 function markedSheet() {
   const sheet = new CSSStyleSheet();
@@ -56,18 +60,84 @@ function hide(sheet, selector) {
   }
 }
 
+/**
+ * Searches a sorted list where it lies, as making a set of it would take each document milliseconds.
+ * @param {string} list Each entry has a comma before and after it.
+ * @param {string} wanted
+ */
+function isListed(list, wanted) {
+  for (let [low, high] = [0, list.length - 1]; low < high; ) {
+    const start = list.lastIndexOf(",", (low + high) >> 1);
+    const end = list.indexOf(",", start + 1);
+    const entry = list.slice(start + 1, end);
+    if (entry === wanted) return true;
+    if (entry < wanted) low = end;
+    else high = start;
+  }
+  return false;
+}
+
+/**
+ * Hides each listed id and class as the first element gets it, which is ahead of the next script and the next paint.
+ * Of the many thousands a page has few, and Chrome would take longer to parse them all than to load a small page.
+ * @param {string} list
+ * @param {string[]} except
+ * @param {CSSStyleSheet} sheet
+ */
+function hideAsSeen(list, except, sheet) {
+  const settled = new Set(except);
+  const consider = (/** @type {string} */ selector) => {
+    if (settled.has(selector) || !isListed(list, selector)) return;
+    settled.add(selector);
+    hide(sheet, selector);
+  };
+  const seen = new Set([""]);
+  const look = (/** @type {Element} */ element) => {
+    const [id, classes] = [getAttribute.call(element, "id"), getAttribute.call(element, "class") ?? ""];
+    if (id) consider(`#${id}`);
+    if (seen.has(classes)) return;
+    if (seen.size > MOST_SEEN) seen.clear();
+    seen.add(classes);
+    for (const name of classes.split(/\s+/)) consider(`.${name}`);
+  };
+  const surveyor = new MutationObserver((records) => {
+    /** @type {Set<Node>} */
+    const searched = new Set();
+    for (const record of records) {
+      const { target } = record;
+      if (record.type === "attributes") look(/** @type {Element} */ (target));
+      // The parser reports each node by itself, and most lie in one that has just been searched.
+      else if (searched.has(target)) searched.add(record.addedNodes[0]);
+      else {
+        for (const node of record.addedNodes) {
+          if (!(node instanceof Element)) continue;
+          look(node);
+          node.querySelectorAll(NAMED).forEach(look);
+          searched.add(node);
+        }
+      }
+    }
+  });
+  surveyor.observe(document, { subtree: true, childList: true, attributeFilter: ["id", "class"] });
+  document.querySelectorAll(NAMED).forEach(look);
+  return surveyor;
+}
+
 /** @param {Covering} state */
 function lay(state) {
   const { generic, own } = state;
   if (!own || (own.usesGeneric && !generic)) return;
-  const wanted = JSON.stringify([own, generic?.groups.map((group) => group.length), generic?.others.length]);
+  const wanted = JSON.stringify([own, generic?.bare.length, generic?.others.length]);
   if (wanted === state.laid) return;
   const sheet = markedSheet();
-  const { groups, others } = own.usesGeneric && generic ? generic : { groups: [], others: [] };
-  const isKept = (/** @type {string} */ selector) => !own.except.includes(selector);
-  for (const group of groups) hide(sheet, own.except.length ? group.split(",").filter(isKept).join() : group);
-  for (const selector of [...others.filter(isKept), ...own.selectors]) hide(sheet, selector);
-  Object.assign(state, { laid: wanted, sheets: [sheet, state.holes] });
+  const { bare, others } = own.usesGeneric && generic ? generic : { bare: "", others: [] };
+  for (const selector of [...others.filter((other) => !own.except.includes(other)), ...own.selectors]) hide(sheet, selector);
+  state.surveyor?.disconnect();
+  Object.assign(state, {
+    laid: wanted,
+    sheets: [sheet, state.holes],
+    surveyor: bare.length > 2 ? hideAsSeen(bare, own.except, sheet) : undefined,
+  });
   adopt(state.sheets);
 }
 
@@ -82,6 +152,7 @@ export function coverHost(own) {
 }
 
 export function uncover() {
+  covering().surveyor?.disconnect();
   Object.assign(covering(), { own: undefined, laid: undefined, sheets: [] });
   adopt([]);
 }

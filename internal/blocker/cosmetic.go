@@ -6,13 +6,10 @@ import (
 	"strings"
 )
 
-// selectorsInGroup keeps a group under the 8,192 selectors that Chrome heeds in one rule.
-const selectorsInGroup = 4000
-
 // Generic holds the selectors that are for every site.
 type Generic struct {
-	// Groups are lists of bare ids and classes, which can't be malformed and so spoil each other.
-	Groups []string `json:"groups"`
+	// Bare holds those that are one id or one class, as nearly all are: sorted, and between commas.
+	Bare   string   `json:"bare"`
 	Others []string `json:"others"`
 }
 
@@ -118,10 +115,8 @@ func (c *cosmetics) file(domains, body string, isException bool) {
 }
 
 func (c *cosmetics) finish() {
-	for group := range slices.Chunk(c.bare, selectorsInGroup) {
-		c.generic.Groups = append(c.generic.Groups, strings.Join(group, ","))
-	}
-	c.bare = nil
+	slices.Sort(c.bare)
+	c.generic.Bare, c.bare = ","+strings.Join(c.bare, ",")+",", nil
 }
 
 func isBareSelector(selector string) bool {
