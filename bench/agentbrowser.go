@@ -36,7 +36,12 @@ var agentBrowser = agentBrowserIn("agent-browser", map[job][]way{
 	todoJob:      {{"type, get_text", agentTodo}},
 	formJob:      {{"fill, get_text", agentForm}},
 	firstLookJob: {{"open, interactive snapshot", agentFirstLook}},
-	wholeTreeJob: {{"compact snapshot", agentTree}},
+	fillJob: {{"fill", func(t *trial) string {
+		return t.call("agent_browser_fill", args{"selector": agentRef(t, t.view, firstField), "text": "Ada"})
+	}}},
+	screenshotJob: oneCall("agent_browser_screenshot", args{"format": "jpeg"}),
+	startJob:      {{"open, snapshot", firstPage}},
+	wholeTreeJob:  {{"compact snapshot", agentTree}},
 })
 
 // agentBrowserBatch is quicker and wordier. Its batch tool isn't in the default set.

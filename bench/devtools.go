@@ -18,13 +18,16 @@ var devtools = contender{
 	open:    devtoolsOpen,
 	prepare: devtoolsFirstLook,
 	ways: map[job][]way{
-		clickJob:     {{"click with snapshot", func(t *trial) string { return devtoolsClickAndSee(t, t.ref(t.view, revealButton)) }}},
-		todoJob:      {{"type_text, fill_form", devtoolsTodo}},
-		formJob:      {{"fill_form", devtoolsForm}},
-		firstLookJob: {{"navigate, snapshot", func(t *trial) string { return devtoolsFirstLook(t, t.url) }}},
-		consoleJob:   oneCall("list_console_messages", args{}),
-		networkJob:   oneCall("list_network_requests", args{}),
-		wholeTreeJob: {{"snapshot", devtoolsTree}},
+		clickJob:      {{"click with snapshot", func(t *trial) string { return devtoolsClickAndSee(t, t.ref(t.view, revealButton)) }}},
+		todoJob:       {{"type_text, fill_form", devtoolsTodo}},
+		formJob:       {{"fill_form", devtoolsForm}},
+		firstLookJob:  {{"navigate, snapshot", func(t *trial) string { return devtoolsFirstLook(t, t.url) }}},
+		fillJob:       {{"fill", func(t *trial) string { return t.call("fill", args{"uid": t.ref(t.view, firstField), "value": "Ada"}) }}},
+		screenshotJob: oneCall("take_screenshot", args{"format": "jpeg"}),
+		startJob:      {{"navigate, snapshot", firstPage}},
+		consoleJob:    oneCall("list_console_messages", args{}),
+		networkJob:    oneCall("list_network_requests", args{}),
+		wholeTreeJob:  {{"snapshot", devtoolsTree}},
 	},
 }
 

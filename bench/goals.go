@@ -57,6 +57,9 @@ var goals = []goal{
 	{"tree-large", tokens, anyPeer, 0.5},
 	{"tree-huge", duration, anyPeer, faster(2)},
 	{"tree-huge", tokens, anyPeer, 0.6},
+	{"fill", duration, anyPeer, faster(1)},
+	{"screenshot", duration, anyPeer, faster(1)},
+	{"start", duration, anyPeer, faster(1)},
 	{"query-console", duration, anyPeer, faster(1)},
 	{"query-network", duration, anyPeer, faster(1)},
 	{"summary", tokens, noPeer, 500},
@@ -78,10 +81,18 @@ func goalTable(all results) string {
 			return r.row.id == g.row && (r.server.name == tabwarden.name || r.server.name == blocking.name)
 		})
 		if len(ours) > 0 {
-			lines = append(lines, append([]string{ours[0].row.title + ": " + g.metric.unit, string(g.against)}, g.judge(all, g.best(ours))...))
+			lines = append(lines, append([]string{ours[0].row.title + ": " + g.metric.unit, string(g.against), g.floor(all)}, g.judge(all, g.best(ours))...))
 		}
 	}
-	return table([]string{"Goal", "Against", "tabwarden", "Best peer", "Ratio", "Wanted", "Outcome", "Without run_code"}, lines)
+	return table([]string{"Goal", "Against", "Chrome's floor", "tabwarden", "Best peer", "Ratio", "Wanted", "Outcome", "Without run_code"}, lines)
+}
+
+func (g goal) floor(all results) string {
+	bare := g.best(all.where(func(r *result) bool { return r.row.id == g.row && r.way.name == floorWay }))
+	if bare == nil || g.metric.unit != duration.unit {
+		return ""
+	}
+	return figure(g.metric.of(bare))
 }
 
 func (g goal) judge(all results, ours *result) []string {

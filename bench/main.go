@@ -28,7 +28,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fixtures"
 )
 
-var contenders = []contender{tabwarden, unrecorded, blocking, notBlocking, playwright, playwrightTuned, devtools, agentBrowser, agentBrowserBatch}
+var contenders = []contender{floor, tabwarden, unrecorded, blocking, notBlocking, playwright, playwrightTuned, devtools, agentBrowser, agentBrowserBatch}
 
 type options struct {
 	rounds         int
@@ -116,6 +116,7 @@ func run(ctx context.Context, o options) error {
 			fmt.Fprintln(os.Stderr, "measuring", r.id)
 			figures, err := r.alone(b, ctx, at, chromePath)
 			if runs += figures; err != nil {
+				fmt.Print(runs)
 				return err
 			}
 		}

@@ -64,6 +64,8 @@ func (b *bench) measure(ctx context.Context, r row) []*result {
 
 func waysFor(s *server, r row) []way {
 	switch {
+	case s.bare != nil && (r.probe || r.job == toolsJob):
+		return nil
 	case r.job == toolsJob:
 		return []way{{"as started", listTools}}
 	case r.probe:

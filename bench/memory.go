@@ -10,6 +10,9 @@ import (
 // residentMiB sums the server's process, those it detached, and their descendants. Chrome is our
 // child, not theirs. It is 0 where there is no /proc.
 func (s *server) residentMiB() float64 {
+	if s.process == nil {
+		return 0
+	}
 	children, residentKiB := map[int][]int{}, map[int]int{}
 	files, _ := filepath.Glob("/proc/[0-9]*/status")
 	for _, file := range files {

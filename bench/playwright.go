@@ -39,8 +39,13 @@ var playwrightTuned = playwrightIn("playwright-tuned", map[job][]way{
 	formJob:      {{"fill_form, scoped snapshot", playwrightForm}, {byCode, playwrightFormByCode}},
 	firstLookJob: {{"navigate, snapshot", playwrightFirstLook}, {"navigate, shallow snapshot", playwrightShallowLook}},
 	wholeTreeJob: {{"snapshot", playwrightTree}},
-	consoleJob:   oneCall("browser_console_messages", args{"level": "info"}),
-	networkJob:   oneCall("browser_network_requests", args{"static": true}),
+	fillJob: {{"type", func(t *trial) string {
+		return t.call("browser_type", args{"target": t.ref(t.view, firstField), "text": "Ada"})
+	}}},
+	screenshotJob: oneCall("browser_take_screenshot", args{"type": "jpeg", "scale": "css"}),
+	startJob:      {{"navigate, snapshot", firstPage}},
+	consoleJob:    oneCall("browser_console_messages", args{"level": "info"}),
+	networkJob:    oneCall("browser_network_requests", args{"static": true}),
 }, "--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none")
 
 func playwrightOpen(t *trial, url string) string {
@@ -54,7 +59,7 @@ var snapshotLink = regexp.MustCompile(`\[Snapshot\]\((.+?)\)`)
 func playwrightLook(t *trial, afterAction, scope string) string {
 	if link := snapshotLink.FindStringSubmatch(afterAction); link != nil {
 		start := time.Now()
-		snapshot, err := os.ReadFile(filepath.Join(t.server.home, link[1]))
+		snapshot, err := os.ReadFile(filepath.Join(t.server.at.home, link[1]))
 		if err != nil {
 			t.failf("read the snapshot: %w", err)
 		}

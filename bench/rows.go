@@ -22,6 +22,9 @@ const (
 	loadJob
 	namedLoadJob
 	floodJob
+	fillJob
+	screenshotJob
+	startJob
 )
 
 // row is one thing to measure. A new kind needs a job, and ways for it in each server's file.
@@ -62,6 +65,8 @@ var rows = []row{
 	{id: "task-form", title: "Form task", brief: true, job: formJob, path: "/form", verify: orderPlaced},
 	{id: "tree-small", title: "Whole tree, small", brief: true, job: wholeTreeJob, path: smallPage, prepared: true,
 		verify: shows("Portable password input", "Prompt the user for a password without echoing", "Found a bug")},
+	{id: "fill", title: "Fill a field", brief: true, job: fillJob, path: "/form#fill", prepared: true, verify: filledIn},
+	{id: "screenshot", title: "Screenshot", brief: true, job: screenshotJob, path: "/form", prepared: true, verify: shows(pictureMark)},
 	{id: "query-console", title: "200 console messages", brief: true, job: consoleJob, path: "/busy", prepared: true, verify: shows("message 1 ", "message 200")},
 	{id: "query-network", title: "100 requests", brief: true, job: networkJob, path: "/busy", prepared: true, verify: shows("/part/1.js", "/part/100.js")},
 	{id: "summary", title: "Summary of a broken page", job: summaryJob, path: "/broken/", prepared: true, verify: shows(fixtures.PlantedFaults...)},
@@ -79,6 +84,10 @@ var rows = []row{
 		verify: shows("abs()", "maketrans()", "zscore()", "Found a bug")},
 	{id: "flood", title: "100,000 messages and 10,000 requests", job: floodJob, path: "/flood", once: true,
 		verify: shows("message 100000", "older messages were dropped", "/part/10000.js")},
+	{id: "start", title: "Start to first page seen", job: startJob, path: "/form", verify: shows(`heading "Order"`)},
 	runRow,
 	filtersRow,
+	pagesRow,
+	interfacesRow,
+	tabsRow,
 }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client"
@@ -35,7 +36,7 @@ type contender struct {
 	ways    map[job][]way
 }
 
-func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "tabwarden") }
+func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "tabwarden") && c.command != nil }
 
 // places is where a starting server finds things.
 type places struct {
@@ -49,55 +50,78 @@ func (p places) endpoint() string { return "http://127.0.0.1:" + p.port }
 // server is a running contender with a browser of its own.
 type server struct {
 	contender
-	home       string
-	client     *client.Client
-	process    *exec.Cmd
+	at      places
+	client  *client.Client
+	process *exec.Cmd
+	// bare stands in for both of those in the floor.
+	bare       *bare
 	stopChrome func()
-	requests   int
+	requests   atomic.Int64
 }
 
 func startServer(ctx context.Context, c contender, browser chrome, at places) (_ *server, err error) {
-	s := &server{contender: c, home: at.home}
-	if at.port, s.stopChrome, err = browser.start(ctx, filepath.Join(at.home, "profile"), "about:blank"); err != nil {
+	s := &server{contender: c, at: at}
+	if s.at.port, s.stopChrome, err = browser.start(ctx, filepath.Join(at.home, "profile"), "about:blank"); err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			s.stop()
-		}
-	}()
-	words, env, err := c.command(at)
-	if err != nil {
+	if err := s.launch(ctx); err != nil {
+		s.stop()
 		return nil, err
+	}
+	return s, nil
+}
+
+func (s *server) launch(ctx context.Context) (err error) {
+	if s.command == nil {
+		s.bare, err = dialBare(ctx, s.at)
+		return err
+	}
+	words, env, err := s.command(s.at)
+	if err != nil {
+		return err
 	}
 	// A bare environment keeps the user's settings and proxies out of the comparison.
-	env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+at.home, "TMPDIR="+at.home, "DO_NOT_TRACK=1")
+	env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+s.at.home, "TMPDIR="+s.at.home, "DO_NOT_TRACK=1")
 	s.client, err = client.NewStdioMCPClientWithOptions(words[0], env, words[1:], transport.WithCommandFunc(
 		func(ctx context.Context, program string, env, args []string) (*exec.Cmd, error) {
 			s.process = exec.CommandContext(ctx, program, args...)
-			s.process.Env, s.process.Dir = env, at.home
+			s.process.Env, s.process.Dir = env, s.at.home
 			return s.process, nil
 		}))
 	if err != nil {
-		return nil, err
+		return err
 	}
+	return s.initialize(ctx)
+}
+
+func (s *server) initialize(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	_, err = s.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
+	_, err := s.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
 		ProtocolVersion: mcp.LATEST_LEGACY_PROTOCOL_VERSION, // the newest that all of them speak
 		ClientInfo:      mcp.Implementation{Name: "bench", Version: "1"},
 	}})
-	return s, err
+	return err
+}
+
+// firstPage starts the server anew on its running browser, and has it open and show a page.
+func firstPage(t *trial) string {
+	t.server.quit()
+	started := time.Now()
+	if err := t.server.launch(t.ctx); err != nil {
+		t.failf("start: %w", err)
+	}
+	t.took += time.Since(started)
+	return t.server.prepare(t, t.url)
 }
 
 // request returns the undecoded result, so that our decoding isn't charged to servers that say more.
 func (s *server) request(ctx context.Context, method mcp.MCPMethod, params any) (json.RawMessage, time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	s.requests++
 	start := time.Now()
 	response, err := s.client.GetTransport().SendRequest(ctx, transport.JSONRPCRequest{
-		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(fmt.Sprint("r", s.requests)), Method: string(method), Params: params,
+		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(fmt.Sprint("r", s.requests.Add(1))), Method: string(method), Params: params,
 	})
 	took := time.Since(start)
 	switch {
@@ -113,7 +137,7 @@ func (s *server) detached() (pids []int) {
 	if s.pidFiles == "" {
 		return nil
 	}
-	files, _ := filepath.Glob(filepath.Join(s.home, s.pidFiles))
+	files, _ := filepath.Glob(filepath.Join(s.at.home, s.pidFiles))
 	for _, file := range files {
 		text, _ := os.ReadFile(file)
 		if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil && pid > 1 {
@@ -124,6 +148,12 @@ func (s *server) detached() (pids []int) {
 }
 
 func (s *server) stop() {
+	s.quit()
+	s.stopChrome()
+}
+
+// quit ends the server, and leaves its browser.
+func (s *server) quit() {
 	for _, pid := range s.detached() {
 		if process, err := os.FindProcess(pid); err == nil {
 			_ = process.Kill()
@@ -132,5 +162,7 @@ func (s *server) stop() {
 	if s.client != nil {
 		_ = s.client.Close()
 	}
-	s.stopChrome()
+	if s.bare != nil {
+		s.bare.close()
+	}
 }

@@ -72,6 +72,7 @@ func startSite() (*site, error) {
 	mux.HandleFunc("/form", s.page("form.html", false))
 	mux.HandleFunc("/reveal", s.page("form.html", true))
 	mux.Handle("/broken/", fixtures.BrokenPage())
+	mux.HandleFunc("/wide", s.page("wide.html", false))
 	mux.HandleFunc("/busy", s.page("busy.html", false))
 	mux.HandleFunc("/flood", s.page("flood.html", false))
 	mux.HandleFunc("/part/", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/javascript") })

@@ -46,8 +46,13 @@ var tabwarden = tabwardenWith("tabwarden", "", map[job][]way{
 	wholeTreeJob: {{"every cursor", tabwardenWhole("browser_accessibility_tree", args{"scope": "page"})}},
 	consoleJob:   {{"query", tabwardenWhole("browser_query_console", args{})}},
 	networkJob:   {{"query", tabwardenWhole("browser_query_network", args{})}},
-	summaryJob:   oneCall("browser_diagnose", args{}),
-	floodJob:     {{"wait, query", tabwardenFlood}},
+	fillJob: {{"type", func(t *trial) string {
+		return t.call("browser_type", args{"target": t.ref(t.view, firstField), "text": "Ada"})
+	}}},
+	screenshotJob: oneCall("browser_screenshot", args{}),
+	startJob:      {{"navigate", firstPage}},
+	summaryJob:    oneCall("browser_diagnose", args{}),
+	floodJob:      {{"wait, query", tabwardenFlood}},
 })
 
 // unrecorded shows what recording costs.

@@ -23,6 +23,10 @@ const (
 	todoInput  = `textbox "What needs to be done?"`
 	todoFilter = `link "Active"`
 
+	firstField = `textbox "First name"`
+	// pictureMark stands for an image in a result.
+	pictureMark = "(an image)"
+
 	submitButton = `button "Place order"`
 	// confirmation is part of the task's wording, so a script may wait for it. The code after it is not.
 	confirmation = "Order received"
@@ -68,6 +72,13 @@ func shows(texts ...string) func(evidence) error {
 func clickedOnce(e evidence) error {
 	if clicks := e.stored["clicks"]; clicks != "1" {
 		return fmt.Errorf("the page counted %q clicks, not 1", clicks)
+	}
+	return nil
+}
+
+func filledIn(e evidence) error {
+	if value := e.stored["first"]; value != "Ada" {
+		return fmt.Errorf("the field got %q", value)
 	}
 	return nil
 }

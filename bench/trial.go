@@ -64,7 +64,7 @@ func (t *trial) startCounting() {
 // call returns a tool's text. A copy of it in structuredContent isn't counted.
 func (t *trial) call(tool string, arguments args) string {
 	var result struct {
-		Content []struct{ Text string }
+		Content []struct{ Text, Data string }
 		IsError bool
 	}
 	took := t.request(mcp.MethodToolsCall, args{"name": tool, "arguments": arguments}, &result)
@@ -73,7 +73,9 @@ func (t *trial) call(tool string, arguments args) string {
 	}
 	var parts []string
 	for _, part := range result.Content {
-		parts = append(parts, part.Text)
+		if parts = append(parts, part.Text); part.Data != "" {
+			parts = append(parts, pictureMark)
+		}
 	}
 	text := strings.Join(parts, "\n")
 	t.record(tool, compactJSON(arguments), text, took)
