@@ -8,6 +8,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -20,6 +23,9 @@ var Scripts embed.FS
 
 // ReadingModules are those behind Markdown, Text, Photograph and what the person points at.
 var ReadingModules = []string{"markup.js", "views.js", "facts.js", "pointed.js", "selector.js", "mask.js", "value.js"}
+
+// mostFramesAtOnce keeps a frame from using up its patience while it waits behind others in its process.
+const mostFramesAtOnce = 16
 
 // Censor decides what a caller may see.
 type Censor interface {
@@ -41,8 +47,12 @@ type Page struct {
 	censor Censor
 	// seen is the view that the caller was last given.
 	seen *View
+	// latest is the top document that was last looked at.
+	latest *cdp.Document
 	// listened holds, for each document, the nodes with listeners that its script has been told of.
-	listened map[*cdp.Document]map[cdp.NodeID]bool
+	// Frames are read at once, each with its own set.
+	listened   map[*cdp.Document]map[cdp.NodeID]bool
+	listenedMu sync.Mutex
 }
 
 // NewPage returns a reader for a tab.
@@ -56,11 +66,21 @@ func (p *Page) Main(ctx context.Context) (*cdp.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, isKnown := p.listened[main]; !isKnown {
+	if main != p.latest {
+		p.latest = main
 		maps.DeleteFunc(p.listened, func(document *cdp.Document, _ map[cdp.NodeID]bool) bool { return document.IsGone() })
 		p.refs.forgetGone()
 	}
 	return main, p.admit(ctx, main)
+}
+
+func (p *Page) listenedIn(document *cdp.Document) map[cdp.NodeID]bool {
+	p.listenedMu.Lock()
+	defer p.listenedMu.Unlock()
+	if p.listened[document] == nil {
+		p.listened[document] = map[cdp.NodeID]bool{}
+	}
+	return p.listened[document]
 }
 
 func (p *Page) admit(ctx context.Context, document *cdp.Document) error {
@@ -104,6 +124,23 @@ func (p *Page) inFrame(ctx context.Context, frames map[int]*cdp.Document, id int
 		return err
 	}
 	return read(ctx, child)
+}
+
+// inFrames is inFrame for several at once, so that their round trips overlap. It returns each one's failure.
+func (p *Page) inFrames(ctx context.Context, frames func() map[int]*cdp.Document, ids []int, read func(context.Context, int, *cdp.Document) error) []error {
+	failures := make([]error, len(ids))
+	var reads errgroup.Group
+	reads.SetLimit(mostFramesAtOnce)
+	for i, id := range ids {
+		children := frames()
+		reads.Go(func() error {
+			defer fault.Contain(&failures[i])
+			failures[i] = p.inFrame(ctx, children, id, func(ctx context.Context, child *cdp.Document) error { return read(ctx, i, child) })
+			return nil
+		})
+	}
+	_ = reads.Wait()
+	return failures
 }
 
 // framesOf returns a function that looks up a document's frames once, and only if they are needed.

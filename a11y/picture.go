@@ -127,9 +127,15 @@ func (p *Page) mask(ctx context.Context, document *cdp.Document, masked *[]*cdp.
 	if err != nil {
 		return err
 	}
-	readable := slices.DeleteFunc(slices.Sorted(maps.Keys(frames)), func(id int) bool {
-		return p.inFrame(ctx, frames, id, func(ctx context.Context, child *cdp.Document) error { return p.mask(ctx, child, masked) }) != nil
-	})
+	ids, readable := slices.Collect(maps.Keys(frames)), []int{}
+	inner := make([][]*cdp.Document, len(ids))
+	for i, failure := range p.inFrames(ctx, func() map[int]*cdp.Document { return frames }, ids, func(ctx context.Context, i int, child *cdp.Document) error {
+		return p.mask(ctx, child, &inner[i])
+	}) {
+		if *masked = append(*masked, inner[i]...); failure == nil {
+			readable = append(readable, ids[i])
+		}
+	}
 	// A document is told only of those values that it shows already.
 	shown := slices.Clone(p.censor.Hidden())
 	if len(shown) > 0 {

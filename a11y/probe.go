@@ -140,13 +140,11 @@ func (p *Page) probeListeners(ctx context.Context, document *cdp.Document, withi
 	if err != nil {
 		return false, err
 	}
-	if p.listened[document] == nil {
-		p.listened[document] = map[cdp.NodeID]bool{}
-	}
+	listened := p.listenedIn(document)
 	var fresh []cdp.NodeID
 	for node, events := range listeners {
-		if !p.listened[document][node] && affordanceOf(events) != "" {
-			p.listened[document][node] = true
+		if !listened[node] && affordanceOf(events) != "" {
+			listened[node] = true
 			fresh = append(fresh, node)
 		}
 	}

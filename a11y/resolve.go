@@ -48,19 +48,25 @@ func (s search) inDocument(ctx context.Context, document *cdp.Document, wanted s
 	if err != nil {
 		return nil, err
 	}
-	frames := framesOf(ctx, document)
+	var ids []int
+	for _, each := range found {
+		if each.Rank == frameRank {
+			ids = append(ids, each.ID)
+		}
+	}
+	inner := make([][]match, len(ids))
+	// A frame that can't be read has no matches.
+	_ = s.page.inFrames(ctx, framesOf(ctx, document), ids, func(ctx context.Context, i int, child *cdp.Document) (err error) {
+		inner[i], err = s.inDocument(ctx, child, wanted, nil)
+		return err
+	})
 	var matches []match
 	for _, each := range found {
-		if each.Rank != frameRank {
+		if each.Rank == frameRank {
+			matches, inner = append(matches, inner[0]...), inner[1:]
+		} else {
 			matches = append(matches, match{cdp.Element{Document: document, ID: each.ID}, each.Rank})
-			continue
 		}
-		// A frame that can't be read has no matches.
-		_ = s.page.inFrame(ctx, frames(), each.ID, func(ctx context.Context, child *cdp.Document) error {
-			inner, err := s.inDocument(ctx, child, wanted, nil)
-			matches = append(matches, inner...)
-			return err
-		})
 	}
 	return matches, context.Cause(ctx)
 }

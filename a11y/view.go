@@ -21,6 +21,8 @@ type View struct {
 	Below *beyond `json:"below"`
 	// Elsewhere holds what actions changed outside the viewport.
 	Elsewhere []change `json:"elsewhere"`
+	// HasChanges says that the document holds a note of some, in view or not.
+	HasChanges bool `json:"hasChanges"`
 
 	document *cdp.Document
 	url      string
@@ -48,6 +50,21 @@ func (p *Page) gather(ctx context.Context, document *cdp.Document, frame Line, w
 		view.Elsewhere[i].Line.document = document
 	}
 	frames := framesOf(ctx, document)
+	var ids []int
+	var windows [][]float64
+	for _, line := range view.Lines {
+		if line.Role == "iframe" {
+			ids, windows = append(ids, line.ID), append(windows, line.Window)
+		}
+	}
+	inners := make([]*View, len(ids))
+	failures := p.inFrames(ctx, frames, ids, func(ctx context.Context, i int, child *cdp.Document) (err error) {
+		inners[i], err = p.gather(ctx, child, Line{Window: windows[i]}, walkDocument)
+		return err
+	})
+	if len(ids) > 0 && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	lines := make([]Line, 0, len(view.Lines))
 	for _, line := range view.Lines {
 		line.document = document
@@ -55,15 +72,8 @@ func (p *Page) gather(ctx context.Context, document *cdp.Document, frame Line, w
 			lines = append(lines, line)
 			continue
 		}
-		inner := &View{}
-		err := p.inFrame(ctx, frames(), line.ID, func(ctx context.Context, child *cdp.Document) (err error) {
-			inner, err = p.gather(ctx, child, Line{Window: line.Window}, walkDocument)
-			return err
-		})
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		if err != nil {
+		inner, err := inners[0], failures[0]
+		if inners, failures = inners[1:], failures[1:]; err != nil {
 			line.ID, line.States = 0, unreadFrame(frames()[line.ID], err)
 			lines = append(lines, line)
 			continue
@@ -109,8 +119,11 @@ func (p *Page) viewport(ctx context.Context, afresh bool) (*View, error) {
 			if afresh {
 				document.Tell("doubt", false)
 			}
-			defer document.Tell("forgetChanges")
-			return look[*View](ctx, p, document, "viewport", frame.Window, !afresh)
+			view, err := look[*View](ctx, p, document, "viewport", frame.Window, !afresh)
+			if err != nil || view.HasChanges {
+				document.Tell("forgetChanges")
+			}
+			return view, err
 		})
 	})
 }
@@ -163,15 +176,28 @@ func (p *Page) Text(ctx context.Context, root *cdp.Element) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return view.text(), nil
+}
+
+// TextInView returns the part of the page's text that is in the viewport, at a cost that doesn't grow with the page.
+func (p *Page) TextInView(ctx context.Context) (string, error) {
+	view, err := onMain(ctx, p, func(main *cdp.Document) (*View, error) { return look[*View](ctx, p, main, "textInView") })
+	if err != nil {
+		return "", err
+	}
+	return view.text(), nil
+}
+
+func (v *View) text() string {
 	var texts []string
-	for _, line := range view.Lines {
+	for _, line := range v.Lines {
 		if line.Role == "" {
 			texts = append(texts, line.Name)
 		} else if line.ID == 0 {
 			texts = append(texts, line.Role+" "+line.States)
 		}
 	}
-	return strings.Join(texts, "\n"), nil
+	return strings.Join(texts, "\n")
 }
 
 func (p *Page) renderView(view *View) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/memory"
 	"github.com/tabwarden/tabwarden/internal/runfile"
 )
 
@@ -132,6 +133,7 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 	c := s.newCall()
 	return func(ctx context.Context) Result {
 		defer func() { go s.leave(lane, ahead, finished) }()
+		defer memory.Tidy()
 		started := time.Now()
 		result := c.launch(ctx, func(ctx context.Context) error {
 			if ahead != nil {

@@ -88,8 +88,15 @@ func (c *call) isMet(ctx context.Context, tab *guards.Handle, in *waitInput) (bo
 		}
 		return len(shown) == 0, err
 	}
+	holds := func(text string) bool { return strings.Contains(loosen(redact(text)), loosen(in.Text+in.Gone)) }
+	// The edge of the view could cut a hidden value, whose rest the redactor wouldn't know.
+	if len(c.visit.Redactor().Values()) == 0 {
+		if text, err := tab.TextInView(ctx); err == nil && holds(text) {
+			return in.Text != "", nil
+		}
+	}
 	text, err := tab.Text(ctx, nil)
-	return strings.Contains(loosen(redact(text)), loosen(in.Text+in.Gone)) == (in.Text != ""), err
+	return holds(text) == (in.Text != ""), err
 }
 
 func loosen(text string) string {

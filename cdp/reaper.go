@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/tabwarden/tabwarden/internal/memory"
 )
 
 // reaperVariable holds the profile to remove, in the environment of a process that is a reaper.
@@ -52,6 +54,7 @@ func ServeAsReaper() bool {
 	}
 	var browserPID int
 	_, _ = fmt.Fscanln(os.Stdin, &browserPID)
+	memory.ShedProgram()
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	if browserPID > 0 {
 		killTree(browserPID)

@@ -1,5 +1,5 @@
 // Finds the elements that one step of a target means.
-import { conceal, sensitiveKind } from "../../cdp/page/conceal.js";
+import { conceal, concealsAnything, sensitiveKind } from "../../cdp/page/conceal.js";
 import { attr, childrenOf, is, isFrame, isRendered, isWithin, lineage, parentOf, squash } from "../../cdp/page/dom.js";
 import { elementOf, idOf, Refusal } from "../../cdp/page/ids.js";
 import { allRoots, customElementsSeen, queryAll } from "../../cdp/page/survey.js";
@@ -47,6 +47,21 @@ function holdsWhole(node, wanted) {
   if (node instanceof Text) return loosen(conceal(node.data)) === wanted;
   if (!(node instanceof Element) || !isRendered(node)) return false;
   return loosen(textIn(node, wanted.length * 2 + 20)) === wanted || childrenOf(node).some((child) => holdsWhole(child, wanted));
+}
+
+const NEUTRAL_ATTRIBUTE = /^(class|href|type|style|name|value|target|rel|tabindex|disabled|data-.*|on.*)$/;
+
+/**
+ * Whether a link or a button can't have a name, as it has plain words of its own that the name lacks.
+ * On a page with thousands of them, that spares asking Chrome about each.
+ * @param {Element} element
+ * @param {string} wanted Loosened.
+ */
+function isPlainlyAnother(element, wanted) {
+  if (!(element instanceof HTMLAnchorElement || element instanceof HTMLButtonElement) || element.firstElementChild) return false;
+  const text = element.textContent ?? "";
+  if (/[^ -~\s]/.test(text) || wanted.includes(loosen(text)) || concealsAnything()) return false;
+  return element.getAttributeNames().every((name) => NEUTRAL_ATTRIBUTE.test(name)) && !element.closest("label");
 }
 
 /**
@@ -185,7 +200,11 @@ function candidatesFor(step, partly, isInScope) {
       .map((element) => ({ element, rank: EXACT }));
   }
   const elements = new Set([...queryAll(step.tags ? `${step.tags}, [role]` : "[role]"), ...customElementsSeen]);
-  return [...elements].filter(isInScope).map((element) => ({ element, rank: rankByRole(element, step, partly) }));
+  const wanted = partly || step.name === undefined ? undefined : loosen(step.name);
+  const mayFit = (/** @type {Element} */ element) => wanted === undefined || !isPlainlyAnother(element, wanted);
+  return [...elements]
+    .filter((element) => mayFit(element) && isInScope(element))
+    .map((element) => ({ element, rank: rankByRole(element, step, partly) }));
 }
 
 /**

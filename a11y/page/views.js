@@ -84,10 +84,15 @@ export function viewport([left, top, right, bottom], withChanges) {
       lines: walkLines(roots, { view, detours: new Set(inView.flatMap(lineage)) }),
       title: shorten(conceal(document.title), 200),
       modal: !!activeModal(),
+      hasChanges: changedElements.size > 0,
       elsewhere: withChanges ? changesElsewhere(roots) : [],
       ...(window === window.top ? extent(roots) : {}),
     };
   });
+}
+
+export function textInView() {
+  return looking(() => ({ lines: walkLines(shownRoots(), { view: viewportArea(), textOnly: true }) }));
 }
 
 /** Marks the changes so far as reported. */

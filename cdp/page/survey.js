@@ -2,7 +2,7 @@
 // their parents. One pass finds them, and after that only what mutated is looked at again.
 import { BANNER, closedRoots, is, shadowOf, tagOf } from "./dom.js";
 
-const MOST_DIRTY = 300;
+const MOST_DIRTY = 2000;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
 
 /** @type {Set<ShadowRoot>} */

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package memory
+
+// ShedProgram does nothing here.
+func ShedProgram() {}
