@@ -2,7 +2,9 @@ package a11y
 
 import (
 	"context"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -74,8 +76,16 @@ func (p *Page) clip(ctx context.Context, markupOf func(main *cdp.Document) (stri
 			return Clipping{}, fault.New(fault.TooLarge, "the page can't be made into Markdown (%v). Clip a selection instead.", err)
 		}
 		// The redactor must see a URL's parameters. "<" stays an entity, or a page's words would be HTML in the file.
-		markdown = strings.ReplaceAll(markdown, "&amp;", "&")
+		markdown = ampersandOrCode().ReplaceAllStringFunc(markdown, func(found string) string {
+			if found == "&amp;" {
+				return "&"
+			}
+			return found
+		})
 		redact := p.censor.Redact
 		return Clipping{redact(identity.Title), redact(main.URL()), redact(markdown)}, nil
 	})
 }
+
+// ampersandOrCode takes in what must stay as it is: code, and an ampersand that would start an entity.
+var ampersandOrCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|&amp;(#?\\w+;)?") })

@@ -3,9 +3,11 @@ package cdp
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -89,6 +91,15 @@ func (b *Browser) expectPage(tab target.ID, url string) {
 	}
 }
 
+// leaveIfAutomated lets go of a tab in a context that a program made, such as a run's, which must see pages as they are.
+func (s *session) leaveIfAutomated(home protocol.BrowserContextID) {
+	postThen(s.browser.root, target.GetBrowserContexts, none, func(made target.GetBrowserContextsResult, _ error) {
+		if slices.Contains(made.BrowserContextIDs, home) {
+			post(s.overseer, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: s.id})
+		}
+	})
+}
+
 func handleEveryTab(table handlers) {
 	on(table, target.AttachedToTarget, func(parent *session, event *target.EventAttachedToTarget) {
 		b, info := parent.browser, event.TargetInfo
@@ -100,6 +111,7 @@ func handleEveryTab(table handlers) {
 			return
 		}
 		if b.sessions[s.id] = s; parent == parent.overseer {
+			s.leaveIfAutomated(info.BrowserContextID)
 			s.sieve, info = newSieve(info.TargetID), nil
 		}
 		if !s.isWorker {

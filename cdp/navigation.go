@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
 const (
@@ -145,10 +146,8 @@ func (t *Tab) Departure() func(context.Context) error {
 
 // withoutAnchor drops a fragment that is no route, as pages rewrite those while they scroll.
 func withoutAnchor(url string) string {
-	if rest, fragment, _ := strings.Cut(url, "#"); !strings.ContainsAny(fragment, "/!=") {
-		return rest
-	}
-	return url
+	rest, _, _ := strings.Cut(url, "#")
+	return rest + origin.RouteOf(url)
 }
 
 // Documents returns the tab's document and those of all its frames.

@@ -66,6 +66,9 @@ func newSieve(tab target.ID) *sieve {
 }
 
 func (v *sieve) frame(id protocol.FrameID) *siftedFrame {
+	if id == "" {
+		return v.main
+	}
 	if v.frames[id] == nil {
 		v.frames[id] = &siftedFrame{id: id}
 	}
@@ -180,7 +183,10 @@ func (s *session) sift(event *fetch.EventRequestPaused) bool {
 		return false
 	}
 	kind, f := cmp.Or(requestKinds[event.ResourceType], blocker.Other), v.frame(event.FrameID)
-	if kind == blocker.Frame && f == v.main {
+	if s.isWorker && s.browser.isPageOnItsWay(url) {
+		return false
+	}
+	if kind == blocker.Frame && f == v.main && !s.isWorker {
 		s.expectDocument(f, url)
 		return false
 	}
@@ -201,7 +207,7 @@ func (s *session) sift(event *fetch.EventRequestPaused) bool {
 		if leavesHole {
 			remember(v.firstURLs, event.RequestID, first)
 		}
-		if kind == blocker.Frame {
+		if kind == blocker.Frame && !s.isWorker {
 			s.expectDocument(v.frame(event.FrameID), url)
 		}
 		return false
@@ -214,6 +220,18 @@ func (s *session) sift(event *fetch.EventRequestPaused) bool {
 	}
 	post(s, fetch.FailRequest, fetch.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonBlockedByClient})
 	return true
+}
+
+// isPageOnItsWay recognises a page that a service worker fetches, which Chrome reports as any other request.
+func (b *Browser) isPageOnItsWay(url string) bool {
+	for _, s := range b.sessions {
+		if s.sieve != nil && s.sieve.main.next != nil {
+			if wanted, _, _ := strings.Cut(s.sieve.main.next.url, "#"); wanted == url {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func remember[K comparable, V any](latest map[K]V, key K, value V) {

@@ -41,6 +41,10 @@ func (g *Guard) ApplyBlocker(ctx context.Context) error {
 
 func (g *Guard) applyBlocker(ctx context.Context, browser *cdp.Browser) error {
 	settings := g.blocker.Settings()
+	// New lists are compiled here, and not under the browser's lock.
+	for _, page := range browser.SiftedPages() {
+		g.blockerRules()(page.URL)
+	}
 	browser.Resift()
 	return browser.SiftEveryTab(ctx, g.HasPanel() && settings.AllTabs && !settings.IsOff)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strings"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/internal/fault"
@@ -50,12 +49,7 @@ func (g *Guard) mayWatch(address string) error {
 
 // notWatched words a refusal for the person.
 func notWatched(err error) error {
-	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Code == fault.Sensitive {
-		rule, _, _ := strings.Cut(failure.Message, ", which")
-		rule, _, _ = strings.Cut(rule, ", and those")
-		return fault.New(fault.Sensitive, "%s, and those aren't watched.", rule)
-	}
-	return err
+	return sensitiveOnes(err, "aren't watched")
 }
 
 // PickValue has the person point at a value in a tab. That grants nothing yet.

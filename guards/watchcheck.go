@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/tabwarden/tabwarden/a11y"
@@ -51,10 +50,7 @@ func (g *Guard) standingBrowser() *cdp.Browser {
 		case <-time.After(time.Second):
 		}
 	}
-	if !try.isDone() || try.err != nil || try.browser.IsGone() {
-		return nil
-	}
-	return try.browser
+	return g.connected()
 }
 
 // Reading says how a check is to read its value.
@@ -171,7 +167,7 @@ func (k watchedLoad) look(ctx context.Context) (value a11y.Value, err error) {
 	switch main := k.tab.Current(); {
 	case main.URL() == cdp.BlankURL:
 		return value, fault.New(fault.NavigationFailed, "the address gave a file or nothing, and no page.")
-	case !isSamePage(k.URL, main.URL()) || routeOf(k.URL) != routeOf(main.URL()):
+	case !isSamePage(k.URL, main.URL()) || origin.RouteOf(k.URL) != origin.RouteOf(main.URL()):
 		return value, ledAway(k.URL, main.URL())
 	case main.Status() >= http.StatusBadRequest:
 		return value, fault.New(fault.NavigationFailed, "the site answered %d %s.", main.Status(), http.StatusText(main.Status()))
@@ -240,14 +236,6 @@ func isSamePage(watched, other string) bool {
 	queryA, _ := url.PathUnescape(a.RawQuery)
 	queryB, _ := url.PathUnescape(b.RawQuery)
 	return (from == to || isUpgrade) && cmp.Or(a.Path, "/") == cmp.Or(b.Path, "/") && cmp.Or(queryA, a.RawQuery) == cmp.Or(queryB, b.RawQuery)
-}
-
-// routeOf returns a fragment that names a page of an app, and not a place in one.
-func routeOf(address string) string {
-	if _, fragment, _ := strings.Cut(address, "#"); strings.ContainsAny(fragment, "/!=") {
-		return fragment
-	}
-	return ""
 }
 
 // ledAway names no more than the origin, as the rest is the page's to choose.

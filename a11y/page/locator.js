@@ -113,7 +113,10 @@ function labelAmong(element, others) {
 
 /** @param {Locator} locator */
 export function locatedBy({ selector, label, up = 0 }) {
-  return queryAll(selector).filter((element) => isRendered(element) && (!label || labelsNear(element, up).includes(label)));
+  // A former price often keeps its markup, inside something that strikes it out.
+  const isStruck = (/** @type {Element} */ each) => getComputedStyle(each).textDecorationLine.includes("line-through");
+  const stands = (/** @type {Element} */ element) => isRendered(element) && !lineage(element).slice(1).some(isStruck);
+  return queryAll(selector).filter((element) => stands(element) && (!label || labelsNear(element, up).includes(label)));
 }
 
 /**

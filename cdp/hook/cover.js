@@ -3,7 +3,7 @@
 /**
  * @typedef {{bare: string, others: string[]}} Generic
  * @typedef {{host: string, except: string[], selectors: string[], usesGeneric: boolean}} Own
- * @typedef {{generic?: Generic, own?: Own, laid?: string, surveyor?: MutationObserver, sheets: CSSStyleSheet[], holes: CSSStyleSheet, blocked: Set<string>}} Covering
+ * @typedef {{generic?: Generic, own?: Own, laid?: string, surveyor?: MutationObserver, sheets: CSSStyleSheet[], holes: CSSStyleSheet, blocked: Set<string>, closed: Set<string>}} Covering
  */
 
 const HIDE = "{display:none!important}";
@@ -38,7 +38,7 @@ function covering() {
   const key = Symbol.for(MARK);
   if (!Reflect.has(globalThis, key)) {
     /** @type {Covering} */
-    const state = { sheets: [], holes: markedSheet(), blocked: new Set() };
+    const state = { sheets: [], holes: markedSheet(), blocked: new Set(), closed: new Set() };
     Reflect.set(globalThis, key, state);
     // An app may assign its own list of sheets as it starts.
     for (const type of ["DOMContentLoaded", "load"]) addEventListener(type, () => state.own && adopt(state.sheets));
@@ -162,12 +162,14 @@ export function uncover() {
  * @param {EventTarget | null} element
  * @param {Covering} state
  */
-function closeHole(element, { blocked, holes }) {
-  if (!blocked.size || !(element instanceof Element) || !element.matches(HOLDERS) || holes.cssRules.length > MOST_HOLES) return;
+function closeHole(element, { blocked, holes, closed }) {
+  if (!blocked.size || !(element instanceof Element) || !element.matches(HOLDERS) || closed.size > MOST_HOLES) return;
   const { currentSrc, src, data } = /** @type {HTMLImageElement & HTMLObjectElement} */ (element);
   const name = ["src", "srcset", "data"].find((each) => element.hasAttribute(each));
   if (name && blocked.has((currentSrc || src || data || "").split("#")[0])) {
-    hide(holes, `${element.localName}[${name}="${CSS.escape(element.getAttribute(name) ?? "")}"]`);
+    const selector = `${element.localName}[${name}="${CSS.escape(element.getAttribute(name) ?? "")}"]`;
+    if (!closed.has(selector)) hide(holes, selector);
+    closed.add(selector);
   }
 }
 

@@ -6,17 +6,32 @@
 const ABORTED = Math.random().toString(36).slice(2);
 
 /**
- * A /regular expression/ or plain text, with ! before it for the opposite. An empty one fits all.
+ * A /regular expression/ or plain text. An empty one fits all.
  * @returns {Test}
  */
 function testFor(pattern = "") {
-  if (pattern.startsWith("!") && pattern.length > 1) {
-    const test = testFor(pattern.slice(1));
-    return (text) => !test(text);
-  }
   const [, source, flags] = /^\/(.+)\/([gimsu]*)$/s.exec(pattern) ?? [];
   const expression = source && new RegExp(source, flags.replace("g", ""));
   return (text) => (expression ? expression.test(String(text)) : String(text).includes(pattern));
+}
+
+/**
+ * The same, with ! before it for the opposite. In the other scriptlets a ! is the script's own, as in !function.
+ * @returns {Test}
+ */
+function signedTestFor(pattern = "") {
+  const isOpposite = /^!./s.test(pattern);
+  const test = testFor(pattern.slice(Number(isOpposite)));
+  return (text) => test(text) !== isOpposite;
+}
+
+/**
+ * A /regular expression/ or a whole name.
+ * @param {string} pattern
+ * @returns {Test}
+ */
+function nameTestFor(pattern) {
+  return pattern.startsWith("/") ? testFor(pattern) : (name) => name === pattern;
 }
 
 /** @returns {never} */
@@ -109,14 +124,15 @@ const CONSTANTS = {
 };
 
 const SMALL_NUMBER = /^-?\d{1,5}$/;
+// No word that gives consent is among these.
 const STORABLE =
-  /^(|\d{1,5}|true|false|t|f|y|n|yes|no|on|off|ok|done|all|none|hide|hidden|null|undefined|\{\}|\[\]|""|(accept|reject|allow|disallow|dismiss|close|enable|disable|check|uncheck)(e?d)?|deny|denied|necessary|required|essential|nonessential|functional|granted|approved|forever)$/i;
+  /^(|\d{1,5}|true|false|t|f|y|n|yes|no|on|off|ok|done|none|hide|hidden|null|undefined|\{\}|\[\]|""|(reject|disallow|dismiss|close|disable|uncheck)(e?d)?|deny|denied|necessary|required|essential|nonessential|functional|forever)$/i;
 
 /** @param {string} name */
 function noTimer(name) {
   return (pattern = "", delay = "") => {
     if (!pattern && !delay) return;
-    const fits = testFor(pattern);
+    const fits = signedTestFor(pattern);
     const fitsDelay = (/** @type {unknown} */ given) =>
       !delay || (Number(given) === Number(delay.replace("!", ""))) !== delay.startsWith("!");
     wrap(window, name, (args, proceed) => {
@@ -133,7 +149,7 @@ function noTimer(name) {
 function requestTest(conditions = "") {
   const tests = conditions.split(/\s+/).map((condition) => {
     const [, key = "url", pattern] = /^(?:([a-z]+):(?!\/\/))?(.*)$/is.exec(condition) ?? [];
-    return { key, fits: testFor(pattern === "*" ? "" : pattern) };
+    return { key, fits: signedTestFor(pattern === "*" ? "" : pattern) };
   });
   return (request) => conditions !== "" && tests.every(({ key, fits }) => fits(request[key] ?? ""));
 }
@@ -194,13 +210,13 @@ const SCRIPTLETS = {
   noInterval: noTimer("setInterval"),
   noListener(type = "", handler = "") {
     if (!type && !handler) return;
-    const [fitsType, fitsHandler] = [testFor(type), testFor(handler)];
+    const [fitsType, fitsHandler] = [type ? nameTestFor(type) : testFor(), testFor(handler)];
     wrap(EventTarget.prototype, "addEventListener", (args, proceed) =>
       fitsType(args[0]) && fitsHandler(args[1]) ? undefined : proceed(),
     );
   },
   noWindowOpen(pattern) {
-    const fits = testFor(pattern);
+    const fits = signedTestFor(pattern);
     wrap(window, "open", (args, proceed) => (fits(args.join(" ")) ? null : proceed()));
   },
   noFetch(conditions) {
@@ -248,9 +264,7 @@ const SCRIPTLETS = {
     });
   },
   removeText(nodeName, pattern) {
-    const fitsName = nodeName.startsWith("/")
-      ? testFor(nodeName)
-      : (/** @type {unknown} */ name) => name === nodeName.toLowerCase();
+    const fitsName = nameTestFor(nodeName.toLowerCase());
     const fits = testFor(pattern);
     // The parser lets observers run before it runs a script.
     const observer = new MutationObserver((records) => {

@@ -62,7 +62,8 @@ func (b *Blocker) current() (*Settings, func() *Engine) {
 	lists := slices.DeleteFunc(append(StarterLists(), settings.Lists...), func(list List) bool { return !settings.IsOn(list.Tier) })
 	var files []string
 	for _, list := range lists {
-		files = append(files, list.File)
+		// An update mends a damaged file under the same name.
+		files = append(files, list.File+list.Updated.String())
 	}
 	if b.engine == nil || !slices.Equal(files, b.files) {
 		b.files, b.engine = files, sync.OnceValue(func() *Engine { return b.compile(lists) })

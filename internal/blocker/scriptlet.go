@@ -33,6 +33,9 @@ var scriptlets = map[string][]string{
 	"setSessionItem":  {"set-session-storage-item"},
 }
 
+// mostArguments names those whose further arguments narrow a rule. Without them it would do more than its author meant.
+var mostArguments = map[string]int{"noListener": 2, "pruneJSON": 2, "removeText": 2, "setConstant": 2}
+
 // canonicalScriptlet spells +js(name, argument…) in one way, so that an exception matches under any of its names.
 func canonicalScriptlet(body string) (string, error) {
 	inner, isClosed := strings.CutSuffix(body[len(scriptletStart):], ")")
@@ -63,6 +66,9 @@ func snippetsAsScriptlets(body string) (bodies []string, err error) {
 func scriptletOf(words []string) (string, error) {
 	for function, names := range scriptlets {
 		if slices.Contains(names, strings.TrimSuffix(words[0], ".js")) {
+			if most, isBound := mostArguments[function]; isBound && len(words)-1 > most {
+				return "", unused("%s with more than %d arguments", words[0], most)
+			}
 			return scriptletStart + strings.Join(append([]string{function}, words[1:]...), argumentGap), nil
 		}
 	}

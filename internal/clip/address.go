@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+
+	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
 // trackers are parameters that say how a reader came, and not what they read. One that ends in _ is a prefix.
@@ -32,9 +34,7 @@ func addressOf(url string) (a address, isWeb bool) {
 	if slices.Sort(pairs); len(pairs) > 0 {
 		a.rest = "?" + strings.Join(pairs, "&")
 	}
-	if route := parsed.Hash(); strings.HasPrefix(route, "#/") || strings.HasPrefix(route, "#!") {
-		a.rest += route
-	}
+	a.rest += origin.RouteOf(parsed.Hash())
 	return a, true
 }
 

@@ -165,6 +165,8 @@ func TestThePanelExtendsTheBlockerToAllTabs(t *testing.T) {
 		return p.chrome.evaluate(news, `!flashed && !banner.offsetHeight && !slot.offsetHeight`) == true
 	})
 	p.site.wantNone(t, "/banner.png", "/moved.png", "/slot", "/ad.js", "/promo.js", "/from-frame.js", "/from-worker")
+	p.site.page("/plain", `<p class="advert">Generic ad</p>`)
+	p.run(0, "run", "--attach", p.chrome.endpoint, tempFile(t, "run.toml", fmt.Sprintf("step = [{do = 'navigate', url = %q}, {do = 'expect', text = 'Generic ad'}]", p.shop()+"/plain")))
 	agent := p.agent("Shopper")
 	agent.fails("denied", "tabs", nil).lacks("shop.test")
 
@@ -263,4 +265,6 @@ func TestAServiceWorkerIsNoWayRoundTheBlocker(t *testing.T) {
 	a.open(s.named("shop.test") + "/app").lacks("Generic ad")
 	a.click("button").has("Stopped")
 	s.wantNone(t, "/ad")
+	s.page("/promo.js", "A page is no ad")
+	a.open(s.named("shop.test") + "/promo.js").has("A page is no ad")
 }

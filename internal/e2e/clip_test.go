@@ -68,7 +68,7 @@ func TestClipsAreKeptComparedAndDeletedInThePanel(t *testing.T) {
 	p := newPerson(t, "[guard]\nnever_read = [\"diary.test\"]\n[secrets.shop]\nenv = \"WORD\"\norigins = [\"https://shop.example\"]", "WORD=*swordfish*<&9")
 	const title = "Steel kettle: ../a <b> test"
 	p.site.page("/kettle", `<title>`+title+`</title><nav>Menu</nav><main><h1>Steel kettle</h1><p id=price>Price: 41.90 EUR</p>
-		<p>&lt;script&gt;alert(1)&lt;/script&gt; *swordfish*&lt;&amp;9</p><p hidden>unseen</p>
+		<pre>a &amp;amp; b</pre><p>&lt;script&gt;alert(1)&lt;/script&gt; *swordfish*&lt;&amp;9</p><p hidden>unseen</p>
 		<ul><li id=from>Skip this. Holds <b>1.7 litres</b><li id=to>See <a href="manual?lang=en&token=abc123">the manual</a> and no more<li>Unselected</ul></main>`)
 	url := p.shop() + "/kettle?session=abc123"
 	tab := p.chrome.openTab(url, title)
@@ -83,7 +83,7 @@ func TestClipsAreKeptComparedAndDeletedInThePanel(t *testing.T) {
 	p.press(clipper, "Clip page")
 	p.sees(clipper, "Clipped the page into “Kitchen”")
 	folder := filepath.Join(p.setup.home, "clips", "Kitchen")
-	filesIn(t, folder+"/*-steel-kettle-a-b-test.md").has("tabwarden_clip: 1", "/kettle?session=[hidden]", "date: ", "# Steel kettle", "&lt;script",
+	filesIn(t, folder+"/*-steel-kettle-a-b-test.md").has("tabwarden_clip: 1", "/kettle?session=[hidden]", "date: ", "# Steel kettle", "&lt;script", "a &amp; b",
 		"[the manual]("+p.shop()+"/manual?lang=en&token=[hidden])").lacks("abc123", "swordfish", "unseen", "Menu", "<script")
 	p.awaitDetached(tab)
 	p.sees(hintOpener)

@@ -232,12 +232,12 @@ func TestAWatchFindsItsElementAgainOrNone(t *testing.T) {
 		grants = append(grants, asJSON(args{"draft": draft.ID, "condition": "changed", "minutes": 5}))
 	}
 	p.site.page("/all", `<table><tr><td>Iron<td>23<td>24<tr><td>Gold<td>21<td id=x456>22</table>
-		<dl><dt>Rain<dd>26<dt>Wind<dd>25</dl><ul><li><h3>Pan</h3><p><b class=cost>28</b> <em>Sale</em><li><h3>Pot</h3><p><b class=cost>27</b></ul>`+
+		<dl><dt>Rain<dd>26<dt>Wind<dd>25</dl><ul><li><h3>Pan</h3><p><b class=cost>28</b> <em>Sale</em><li><h3>Pot</h3><p><del><b class=cost>99</b></del> <b class=cost>27</b></ul>`+
 		fmt.Sprintf(shadow, "stock", "31 left")+fmt.Sprintf(split, 32))
 	for i, number := range []string{"22", "26", "27", "31", "32.5"} {
 		p.request(200, "POST /api/watches", grants[i], bearer)
 		eventually(t, "the watch has been checked", func() bool { return !p.storedWatches().holds(`"checked": 0`) })
-		p.run(0, "watches", "show", fmt.Sprint("w", i+1)).has("confirming", "("+number+")")
+		p.run(0, "watches", "show", fmt.Sprint("w", i+1)).has("A fresh load shows another value", "("+number+")")
 	}
 	p.request(409, "POST /api/watches", grants[0], bearer)
 }

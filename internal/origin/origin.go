@@ -107,3 +107,11 @@ func (o Origin) String() string {
 	}
 	return text
 }
+
+// RouteOf returns a fragment, with its #, that names a page of an app and not a place in one.
+func RouteOf(url string) string {
+	if _, fragment, _ := strings.Cut(url, "#"); strings.ContainsAny(fragment, "/!=") && !strings.HasPrefix(fragment, ":~:") {
+		return "#" + fragment
+	}
+	return ""
+}

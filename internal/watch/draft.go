@@ -62,7 +62,11 @@ func newDraft(address string, found a11y.Value) (Draft, error) {
 	numerals, offers := numeralsIn(text), offersIn(found.Data)
 	for i, n := range numerals {
 		for _, m := range n.meanings {
-			format := Format{Index: i, Count: len(numerals), Decimal: m.decimal, Unit: n.unit, Offer: offerKeyFor(offers, m.worth)}
+			format := Format{Index: i, Count: len(numerals), Decimal: m.decimal, Unit: n.unit}
+			// A count or a rating may equal the price by chance.
+			if n.unit != "" && n.unit != "%" {
+				format.Offer = offerKeyFor(offers, m.worth)
+			}
 			if !slices.ContainsFunc(draft.Choices, func(other Choice) bool { return other.worth == m.worth }) {
 				draft.Choices = append(draft.Choices, Choice{spell(m.worth), n.spelling, format.Offer != "", m.worth, format})
 			}
@@ -126,7 +130,7 @@ func (d Draft) watch(terms Terms, shortestMinutes float64, now time.Time) (Watch
 	if err != nil {
 		return w, err
 	}
-	if d.isFromFreshLoad {
+	if w.IsAsPicked = !d.isFromFreshLoad; d.isFromFreshLoad {
 		w.Checked, w.Next = first.Time, now.Add(w.interval()).UnixMilli()
 	}
 	w.Name, w.History = cmp.Or(strings.TrimSpace(terms.Name), address.Host), []Value{first}

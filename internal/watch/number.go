@@ -17,23 +17,24 @@ const (
 )
 
 type numberSyntax struct {
-	spaced, marked, grouped, cents, noCents, scale, minus, unitBefore, unitAfter *regexp.Regexp
-	plain, lowered                                                               *strings.Replacer
+	spaced, marked, grouped, cents, noCents, scale, minus, beforePoint, unitBefore, unitAfter *regexp.Regexp
+	plain, lowered                                                                            *strings.Replacer
 }
 
 var syntax = sync.OnceValue(func() numberSyntax {
 	return numberSyntax{
-		spaced:     regexp.MustCompile(`^([1-9]\d{0,2}(?:[ ']\d{3})+(?:[.,]\d+)?)(?:\D|$)`),
-		marked:     regexp.MustCompile(`^\d+(?:[.,]\d+)*`),
-		grouped:    regexp.MustCompile(`^[1-9]\d{0,2}(?:_\d{3})+$|^[1-9]\d?(?:_\d\d)+_\d{3}$`),
-		cents:      regexp.MustCompile(`^(?:[.,€]?([⁰¹²³⁴-⁹]{2})|€(\d\d)\b)`),
-		noCents:    regexp.MustCompile(`^[.,:][-–—]+`),
-		scale:      regexp.MustCompile(`^([kKM])(?:\PL|$)`),
-		minus:      regexp.MustCompile(`(?:^|[ (:]|` + currency + `)-(?:` + currency + ` ?)?$`),
-		unitBefore: regexp.MustCompile(`(?:(\p{Sc})|(?:^|\PL)(` + currency + `)) ?-?$`),
-		unitAfter:  regexp.MustCompile(`^ ?(` + currency + `|%)(?:\PL|$)`),
-		plain:      strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2007", " ", "’", "'", "−", "-", "\u200e", "", "\u200f", ""),
-		lowered:    strings.NewReplacer("⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9"),
+		spaced:      regexp.MustCompile(`^([1-9]\d{0,2}(?:[ ']\d{3})+(?:[.,]\d+)?)(?:\D|$)`),
+		marked:      regexp.MustCompile(`^\d+(?:[.,]\d+)*`),
+		grouped:     regexp.MustCompile(`^[1-9]\d{0,2}(?:_\d{3})+$|^[1-9]\d?(?:_\d\d)+_\d{3}$`),
+		cents:       regexp.MustCompile(`^(?:[.,€]?([⁰¹²³⁴-⁹]{2})|€(\d\d)\b)`),
+		noCents:     regexp.MustCompile(`^[.,:][-–—]+`),
+		scale:       regexp.MustCompile(`^([kKM])(?:\PL|$)`),
+		minus:       regexp.MustCompile(`(?:^|[ (:]|` + currency + `)[-–](?:` + currency + ` ?)?$`),
+		beforePoint: regexp.MustCompile(`(?:^|[ \p{Sc}])$`),
+		unitBefore:  regexp.MustCompile(`(?:(\p{Sc})|(?:^|\PL)(` + currency + `)) ?[-–]?$`),
+		unitAfter:   regexp.MustCompile(`^ ?(` + currency + `|%)(?:\PL|$)`),
+		plain:       strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2007", " ", "’", "'", "−", "-", "\u200e", "", "\u200f", ""),
+		lowered:     strings.NewReplacer("⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9"),
 	}
 })
 
@@ -76,7 +77,7 @@ func numeralsIn(text string) (found []numeral) {
 			before = "0" + before
 		}
 		done = start + len(digits)
-		if rest, hasPoint := strings.CutSuffix(before, "."); hasPoint && (rest == "" || strings.HasSuffix(rest, "$") || strings.HasSuffix(rest, " ")) {
+		if rest, hasPoint := strings.CutSuffix(before, "."); hasPoint && s.beforePoint.MatchString(rest) {
 			before, digits = rest, "0."+digits
 		}
 		n := numeral{meanings: meaningsOf(digits)}

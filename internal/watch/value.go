@@ -86,6 +86,8 @@ func (f *Format) readElement(found a11y.Value) (Value, error) {
 		return Value{}, fault.New(fault.Ambiguous, "the count of numbers in the element has gone from %d to %d, so there is no telling which is meant.", f.Count, len(numerals))
 	case numerals[f.Index].unit != f.Unit:
 		return Value{}, fault.New(fault.Ambiguous, "the number's currency or unit isn't what it was, so the two can't be compared.")
+	case f.Offer != "" && numerals[f.Index].under(f.Decimal) == 0:
+		return Value{}, fault.New(fault.NotFound, "the product has a price of 0, which shops show for what they can't sell.")
 	default:
 		return Value{Text: text, Number: new(numerals[f.Index].under(f.Decimal))}, nil
 	}

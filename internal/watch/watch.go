@@ -65,6 +65,8 @@ type Watch struct {
 	// History holds each confirmed value, oldest first. Pending is a new one that has been read once.
 	History []Value `json:"history"`
 	Pending *Value  `json:"pending,omitempty"`
+	// IsAsPicked says that no fresh load has been read yet, so the value may be one that only the person's tab showed.
+	IsAsPicked bool `json:"asPicked,omitempty"`
 	// Checked is the time of the last check, and Read that of the last that succeeded.
 	Checked  int64   `json:"checked"`
 	Read     int64   `json:"read"`
@@ -143,9 +145,12 @@ func (w *Watch) noteFailure(now time.Time, reason error) {
 func (w *Watch) noteValue(now time.Time, value Value, confirmAfter time.Duration, hasWebhook bool) {
 	value.Time = now.UnixMilli()
 	w.Checked, w.Read, w.Next, w.Failures, w.Problem = value.Time, value.Time, now.Add(w.interval()).UnixMilli(), 0, ""
-	previous, pending := w.Current(), w.Pending
-	switch w.Pending = nil; {
+	previous, pending, wasAsPicked := w.Current(), w.Pending, w.IsAsPicked
+	switch w.Pending, w.IsAsPicked = nil, false; {
 	case value.equals(previous):
+	case wasAsPicked:
+		w.History = []Value{value}
+		w.Failures, w.Problem = 1, "A fresh load shows another value than the one that you picked, and changes count from this one. Revoke the watch if it is the wrong one."
 	case pending == nil:
 		w.Pending, w.Next = &value, now.Add(min(confirmAfter, w.interval())).UnixMilli()
 	case !w.agree(*pending, value):

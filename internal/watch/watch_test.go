@@ -42,7 +42,7 @@ func TestOnlyAConfirmedTransitionAlerts(t *testing.T) {
 	} {
 		readings := strings.Fields(c.readings)
 		w := watchOf(t, shown(readings[0]), Terms{Condition: c.condition, Operand: c.operand})
-		for _, text := range readings[1:] {
+		for _, text := range readings {
 			value, _ := w.Format.read(shown(text))
 			w.noteValue(morning, value, time.Minute, false)
 		}
@@ -53,6 +53,17 @@ func TestOnlyAConfirmedTransitionAlerts(t *testing.T) {
 		if got := strings.Join(alerts, " "); got != c.alerts {
 			t.Errorf("%v alerts on %q", c, got)
 		}
+	}
+}
+
+func TestAValueThatOnlyThePersonsTabShowedRaisesNoAlert(t *testing.T) {
+	w := watchOf(t, shown("$60"), Terms{Condition: Changed})
+	fresh, _ := w.Format.read(shown("$40"))
+	if w.noteValue(morning, fresh, time.Minute, false); w.State() != "failing" {
+		t.Errorf("the difference isn't told: %+v", w)
+	}
+	if w.noteValue(morning, fresh, time.Minute, false); w.State() != "watching" || len(w.Alerts) > 0 || len(w.History) != 1 {
+		t.Errorf("the fresh value isn't the first: %+v", w)
 	}
 }
 
@@ -116,6 +127,8 @@ func TestALaterReadingIsTheSameNumberOrAFailure(t *testing.T) {
 		"an aggregate offer":     {shown("$20", span("20")), "", shown("$20", span("18.5")), "18.5"},
 		"data that never agreed": {shown("$40", two("20", "30")), "", shown("$41", two("40", "40")), "41"},
 		"two offers agreed":      {shown("$20", two("20", "20")), "", shown("$21", two("5", "6")), "21"},
+		"a count like the price": {shown("30 left", two("20", "30")), "", shown("29 left", two("20", "5")), "29"},
+		"an offer of nothing":    {shown("$30", two("20", "30")), "", shown("$0.00", two("20", "0")), "price of 0"},
 		"data that broke":        {shown("$30", two("20", "30")), "", shown("$31", "{"), "31"},
 	} {
 		w := watchOf(t, c.picked, Terms{Condition: Changed, ReadAs: c.readAs})

@@ -23,7 +23,7 @@ function spellings(url, trackers) {
     trackers.some((tracker) => (tracker.endsWith("_") ? name.startsWith(tracker) : name === tracker));
   const pairs = url.search.slice(1).split("&");
   const query = pairs.filter((pair) => pair && !isTracker(pair.toLowerCase().split("=")[0])).sort();
-  const rest = (query.length ? `?${query.join("&")}` : "") + (/^#[/!]/.test(url.hash) ? url.hash : "");
+  const rest = (query.length ? `?${query.join("&")}` : "") + (/^#(?!:~:).*[/!=]/.test(url.hash) ? url.hash : "");
   const segments = url.pathname.split("/").filter(Boolean);
   const under = (/** @type {number} */ depth) => `${url.host.replace(/^www\./, "")}/${segments.slice(0, depth).join("/")}`;
   const places = Array.from({ length: segments.length + 1 }, (_, up) => `place ${under(segments.length - up)}`);
