@@ -23,7 +23,7 @@ func auditCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit",
 		Short: "Print the log of grants, decisions and actions in your browser",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(*cobra.Command, []string) error {
 			home, err := config.Home()
 			if err != nil {
@@ -44,7 +44,7 @@ func auditCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
-	command.Flags().DurationVar(&since, "since", 0, "print only the last `TIME`, such as 30m or 48h")
+	command.Flags().Var((*span)(&since), "since", "print only the last `TIME`, such as 30m, 6h or 2d")
 	return command
 }
 

@@ -31,13 +31,12 @@ func blockerCommand(flags *settingFlags) *cobra.Command {
 	}
 	on := choosing("on [TIER]", "Switch the blocker on, or one tier: ads, trackers or cookies", blocker.Choice{Of: "tier", On: true})
 	off := choosing("off [TIER]", "Switch the blocker off, or one tier", blocker.Choice{Of: "tier"})
-	on.Args, off.Args = cobra.MaximumNArgs(1), cobra.MaximumNArgs(1)
 	command := blockerVerb("blocker", "Show and change the ad blocker's settings", showBlocker)
-	command.AddCommand(blockerVerb("list", "Show them", showBlocker), on, off,
+	command.AddCommand(blockerVerb("list", "Show the settings", showBlocker), on, off,
 		choosing("pause SITE", "Leave a site and its subdomains alone", blocker.Choice{Of: "pause", On: true}),
 		choosing("resume SITE", "Take a pause back", blocker.Choice{Of: "pause"}),
 		choosing("block DOMAIN", "Block requests to a domain, whatever the lists allow", blocker.Choice{Of: "block", On: true}),
-		choosing("unblock DOMAIN", "Take that back", blocker.Choice{Of: "block"}),
+		choosing("unblock DOMAIN", "Take a blocked domain off your list", blocker.Choice{Of: "block"}),
 		choosing("undo SITE", "Show the element that was blocked last on a site again", blocker.Choice{Of: "undo"}),
 		choosing("clear SITE", "Show all the elements that were blocked on a site again", blocker.Choice{Of: "clear"}),
 		whyCommand(flags))

@@ -15,14 +15,14 @@ import (
 )
 
 func callCommand(flags *settingFlags) *cobra.Command {
-	return flags.addTo(&cobra.Command{
+	command := flags.addTo(&cobra.Command{
 		Use:   "call TOOL [ARG=VALUE]...",
 		Short: "Run one tool and print its result",
-		Long: "Run one tool and print its result. The browser_ prefix is optional, and lists are JSON.\n" +
+		Long: "Run one tool and print its result. The browser_ prefix is optional, lists are JSON, and pictures go to temporary files.\n" +
 			"Tabs and refs last between calls: in the running server, or else in a throwaway browser that goes when idle.",
 		Example: "  tabwarden call navigate url=https://example.com\n" +
 			`  tabwarden call click 'target=link "Learn more"'`,
-		Args: cobra.MinimumNArgs(1),
+		Args: asInUsage,
 		RunE: func(command *cobra.Command, words []string) error {
 			arguments, err := parseArguments(words[0], words[1:])
 			if err != nil {
@@ -40,6 +40,8 @@ func callCommand(flags *settingFlags) *cobra.Command {
 			return printResult(runner.Queue(words[0], arguments)(command.Context()))
 		},
 	})
+	command.SetHelpFunc(helpWithTools)
+	return command
 }
 
 // parseArguments reads each value as the type that the tool's schema gives it.

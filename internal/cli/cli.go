@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -36,7 +35,7 @@ func Main() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	err := rootCommand().ExecuteContext(ctx)
+	err := Root().ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitError](err); ok {
 		return int(status)
 	}
@@ -47,7 +46,8 @@ func Main() int {
 	return 0
 }
 
-func rootCommand() *cobra.Command {
+// Root returns the tree of commands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "tabwarden",
 		Short:         "Gives AI agents a real Chrome as MCP tools, under default-deny guards",
@@ -59,18 +59,8 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&flags.config, "config", "", "read this config `FILE` in place of config.toml in the data directory")
 	root.AddCommand(mcpCommand(flags), callCommand(flags), diagnoseCommand(flags), doctorCommand(flags),
 		serveCommand(flags), stopCommand(), extensionCommand(flags), pairCommand(), clientsCommand(flags), auditCommand(), sessionsCommand(flags), runCommand(flags), routinesCommand(flags),
-		watchesCommand(flags), clipsCommand(flags), handoffCommand(flags), filtersCommand(), blockerCommand(flags), &cobra.Command{
-			Use:   "version",
-			Short: "Print the version",
-			Args:  cobra.NoArgs,
-			Run:   func(*cobra.Command, []string) { fmt.Println("tabwarden", version()) },
-		})
+		watchesCommand(flags), clipsCommand(flags), handoffCommand(flags), filtersCommand(), blockerCommand(flags), versionCommand())
+	root.SetVersionTemplate("tabwarden {{.Version}}\n")
+	flags.addCompletion(root)
 	return root
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
-		return build.Main.Version
-	}
-	return "dev"
 }

@@ -19,20 +19,16 @@ import (
 	"github.com/tabwarden/tabwarden/internal/trust"
 )
 
-// verb returns a command that needs the config. The words of its usage line that are in brackets may be left out.
+// verb returns a command that needs the config. An argument that was left out is given to it as "".
 func (f *settingFlags) verb(use, short string, run func(*cobra.Command, *config.Config, []string) error) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short,
+		Use: use, Short: short, Args: asInUsage,
 		RunE: func(command *cobra.Command, words []string) error {
-			most := strings.Count(use, " ")
-			if len(words) > most || len(words) < most-strings.Count(use, "[") {
-				return fmt.Errorf("the usage is: %s", command.UseLine())
-			}
 			settings, err := f.load(command)
 			if err != nil {
 				return err
 			}
-			return plainly(run(command, settings, append(words, make([]string, most-len(words))...)))
+			return plainly(run(command, settings, append(words, make([]string, strings.Count(use, " ")-len(words))...)))
 		},
 	}
 }
@@ -40,6 +36,10 @@ func (f *settingFlags) verb(use, short string, run func(*cobra.Command, *config.
 func clipsCommand(flags *settingFlags) *cobra.Command {
 	onShelf := func(use, short string, run func(clip.Shelf, []string) error) *cobra.Command {
 		return flags.verb(use, short, func(_ *cobra.Command, settings *config.Config, words []string) error {
+			if len(words) == 2 {
+				// add prints a file's name with its project before it.
+				words[1] = strings.TrimPrefix(words[1], words[0]+"/")
+			}
 			return run(clip.ShelfOf(settings), words)
 		})
 	}
@@ -158,7 +158,7 @@ func printLines(text string) {
 
 func addClipCommand(flags *settingFlags) *cobra.Command {
 	var project string
-	command := flags.verb("add URL", "Clip a page as a stranger sees it, in a throwaway browser", func(command *cobra.Command, settings *config.Config, words []string) error {
+	command := flags.verb("add URL", "Clip a page in a throwaway browser, without your cookies", func(command *cobra.Command, settings *config.Config, words []string) error {
 		// A person's own browser is read only on a click in the panel.
 		settings.Browser.Attach = ""
 		log := newLog(settings, zerolog.WarnLevel)
@@ -196,7 +196,7 @@ func addClipCommand(flags *settingFlags) *cobra.Command {
 		}
 		return err
 	})
-	command.Flags().StringVar(&project, "project", "", "the project's `NAME`. A new one is made")
+	command.Flags().StringVar(&project, "project", "", "the project's `NAME`, which is made if it is new (required)")
 	command.Flags().StringArrayVar(&flags.allow, "allow", nil, "grant a private `ORIGIN` (repeatable)")
 	_ = command.MarkFlagRequired("project")
 	return command

@@ -42,7 +42,7 @@ func diagnoseCommand(flags *settingFlags) *cobra.Command {
 		Use:     "diagnose URL...",
 		Short:   "Load pages and report what is broken or slow",
 		Example: "  tabwarden diagnose localhost:3000 example.com --html report.html",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    asInUsage,
 		RunE: func(command *cobra.Command, urls []string) error {
 			settings, err := flags.load(command)
 			if err != nil {
@@ -61,7 +61,8 @@ func diagnoseCommand(flags *settingFlags) *cobra.Command {
 	set.StringVar(&own.network, "network", "", "throttle to a `PRESET`: slow-3g, slow-4g or fast-4g")
 	set.Float64Var(&own.cpu, "cpu", 0, "slow the CPU down by a `FACTOR`")
 	// Pages that share a core spoil each other's vitals.
-	set.IntVar(&own.jobs, "jobs", min(max(runtime.NumCPU()/2, 2), 4), "load `N` pages at a time")
+	set.IntVar(&own.jobs, "jobs", min(max(runtime.NumCPU()/2, 2), 4), "load `N` pages at a time. 1 gives the steadiest vitals")
+	set.Lookup("jobs").DefValue = "2 to 4, by the number of CPUs"
 	return command
 }
 

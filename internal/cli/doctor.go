@@ -43,7 +43,7 @@ func doctorCommand(flags *settingFlags) *cobra.Command {
 	return flags.addTo(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check the config, the browser, the server, the panel, the model and each configured site, and name the fix",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var c checkup
 			if c.run(command, flags); c.status != 0 {

@@ -48,9 +48,8 @@ func filtersCommand() *cobra.Command {
 	add.Flags().StringVar(&wanted.Tier, "tier", "", "put it into this `TIER`: ads, trackers or cookies (default: by its title)")
 	add.Flags().StringVar(&wanted.Licence, "licence", "", "record this `LICENCE`, in place of the one that it states")
 	update := blockerVerb("update [NAME]", "Read one list, or all, from its source again", updateFilters)
-	update.Args = cobra.MaximumNArgs(1)
 	command := blockerVerb("filters", "List, add, validate, update and remove the ad blocker's lists", listFilters)
-	command.AddCommand(blockerVerb("list", "List them, with source and licence", listFilters), add, update,
+	command.AddCommand(blockerVerb("list", "List the lists, with source and licence", listFilters), add, update,
 		blockerVerb("validate FILE|URL", "Say what would be used of a list, and store nothing", validateFilters),
 		blockerVerb("remove NAME", "Stop using a list", func(_ *cobra.Command, ads *blocker.Blocker, words []string) error { return ads.Remove(words[0]) }))
 	return command

@@ -17,11 +17,13 @@ import (
 	"github.com/tabwarden/tabwarden/internal/origin"
 )
 
+var handoffKinds = []string{"page", "video", "audio", "image"}
+
 func handoffCommand(flags *settingFlags) *cobra.Command {
 	var kind string
 	var order guards.Handoff
 	send := flags.verb("send DEVICE URL", "Send an address to a device's webhook", func(command *cobra.Command, settings *config.Config, words []string) error {
-		if !slices.Contains([]string{"page", "video", "audio", "image"}, kind) {
+		if !slices.Contains(handoffKinds, kind) {
 			return errors.New("--kind must be page, video, audio or image")
 		}
 		url, err := actions.ParseURL(words[1])
@@ -42,7 +44,7 @@ func handoffCommand(flags *settingFlags) *cobra.Command {
 		fmt.Fprintln(os.Stderr, "tabwarden:", printable(plainly(err).Error()))
 		return exitError(exitFailed)
 	})
-	send.Flags().StringVar(&kind, "kind", "page", "what the address is: page, video, audio or image")
+	send.Flags().StringVar(&kind, "kind", "page", "the `KIND` of address: page, video, audio or image")
 	send.Flags().StringVar(&order.Title, "title", "", "a `TITLE` for the device to show")
 	send.Flags().BoolVar(&order.WithCredentials, "with-credentials", false, "send the address even if it holds a token or a signature")
 	command := flags.verb("handoff", "List the devices that have a webhook, and send addresses to them", listDevices)

@@ -17,7 +17,7 @@ func mcpCommand(flags *settingFlags) *cobra.Command {
 		Short: "Serve the tools to an MCP client on stdio",
 		Long: "Serve the tools to an MCP client on stdio. With no option it launches a throwaway headless browser on first use.\n" +
 			"--attach auto joins the running server, or starts one on your everyday Chrome.",
-		Args: cobra.NoArgs,
+		Args: asInUsage,
 		RunE: func(command *cobra.Command, _ []string) error {
 			settings, err := flags.load(command)
 			if err != nil {

@@ -40,7 +40,7 @@ func runCommand(flags *settingFlags) *cobra.Command {
 		Use:     "run FILE.toml...",
 		Short:   "Run files of steps, each in an empty browser context",
 		Example: "  tabwarden run checks/*.toml --var site=http://localhost:3000 --junit results.xml",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    asInUsage,
 		RunE: func(command *cobra.Command, paths []string) error {
 			settings, err := flags.load(command)
 			if err != nil {

@@ -23,7 +23,7 @@ func serveCommand(flags *settingFlags) *cobra.Command {
 		Short: "Share one browser, with a side panel in which you lend tabs and approve steps",
 		Long: "Share one browser among all clients, with a side panel in which you lend tabs and approve steps.\n" +
 			"With no option it opens a visible Chrome on a lasting profile of its own. --attach auto uses your everyday one.",
-		Args: cobra.NoArgs,
+		Args: asInUsage,
 		RunE: func(command *cobra.Command, _ []string) error {
 			settings, err := flags.load(command)
 			if err != nil {
@@ -50,7 +50,7 @@ func stopCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stop",
 		Short: "End the running server, and the browser that call keeps",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(command *cobra.Command, _ []string) error {
 			home, err := config.Home()
 			if err != nil {

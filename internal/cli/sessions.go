@@ -44,10 +44,10 @@ func sessionsCommand(flags *settingFlags) *cobra.Command {
 	var asJSON, purgesAll bool
 	var format string
 	var days float64
-	list := add(&cobra.Command{Use: "list", Short: "List the chats, latest first", Args: cobra.NoArgs},
+	list := add(&cobra.Command{Use: "list", Short: "List the chats, latest first", Args: asInUsage},
 		func(_ *cobra.Command, chats storedChats, _ []string) error { return chats.list(asJSON) })
 	list.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
-	show := add(&cobra.Command{Use: "show ID", Short: "Print a chat's questions, answers and steps", Args: asInUsage},
+	show := add(&cobra.Command{Use: "show ID", Short: "Print a chat's questions, answers and steps. The start of an ID is enough", Args: asInUsage},
 		func(_ *cobra.Command, chats storedChats, words []string) error { return chats.export(words[0], "") })
 	export := add(&cobra.Command{Use: "export ID", Short: "Print all of a chat, with what its model was sent", Args: asInUsage},
 		func(_ *cobra.Command, chats storedChats, words []string) error {
@@ -56,7 +56,7 @@ func sessionsCommand(flags *settingFlags) *cobra.Command {
 			}
 			return chats.export(words[0], format)
 		})
-	export.Flags().StringVar(&format, "format", "markdown", "`markdown`; json, which has the pictures too; or run, for its successful steps as a run file")
+	export.Flags().StringVar(&format, "format", "markdown", "the `FORMAT`: markdown; json, which has the pictures too; or run, for its successful steps as a run file")
 	purge := add(&cobra.Command{Use: "purge [ID]...", Short: "Delete chats for good"},
 		func(command *cobra.Command, chats storedChats, ids []string) error {
 			if len(slices.DeleteFunc([]bool{len(ids) > 0, purgesAll, days > 0}, func(isGiven bool) bool { return !isGiven })) != 1 {
@@ -66,7 +66,7 @@ func sessionsCommand(flags *settingFlags) *cobra.Command {
 		})
 	purge.Flags().BoolVar(&purgesAll, "all", false, "delete every chat")
 	purge.Flags().Float64Var(&days, "older-than", 0, "delete those last used over so many `DAYS` ago")
-	command := add(&cobra.Command{Use: "sessions", Short: "List, show, export and delete the side panel's chats", Args: cobra.NoArgs},
+	command := add(&cobra.Command{Use: "sessions", Short: "List, show, export and delete the side panel's chats", Args: asInUsage},
 		func(_ *cobra.Command, chats storedChats, _ []string) error { return chats.list(false) })
 	command.AddCommand(list, show, export, purge)
 	return command

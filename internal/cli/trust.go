@@ -22,14 +22,6 @@ import (
 	"github.com/tabwarden/tabwarden/internal/trust"
 )
 
-// asInUsage wants as many arguments as the command's usage line names.
-func asInUsage(command *cobra.Command, words []string) error {
-	if len(words) != strings.Count(command.Use, " ") {
-		return fmt.Errorf("the usage is: %s", command.UseLine())
-	}
-	return nil
-}
-
 // tellServer has a running server take in what was changed in the data directory.
 func tellServer(ctx context.Context, home string) error {
 	if record := api.ServeSlot(home).Find(); record != nil {
@@ -56,7 +48,7 @@ func verb(use, short string, run func(home string, words []string) error) *cobra
 }
 
 func clientsCommand(flags *settingFlags) *cobra.Command {
-	command := &cobra.Command{Use: "clients", Short: "Make, list and remove the tokens of HTTP clients", Args: cobra.NoArgs, RunE: showHelp}
+	command := &cobra.Command{Use: "clients", Short: "Make, list and remove the tokens of HTTP clients", Args: asInUsage, RunE: showHelp}
 	command.AddCommand(
 		verb("add NAME", "Print a client's token, making one if it has none", func(home string, words []string) error {
 			token, err := trust.ClientsIn(home).Token(words[0])
@@ -75,6 +67,9 @@ func clientsCommand(flags *settingFlags) *cobra.Command {
 		}),
 		verb("list", "List the clients' names", func(home string, _ []string) error {
 			tokens, err := trust.ClientsIn(home).Read()
+			if len(tokens) == 0 && err == nil {
+				fmt.Fprintln(os.Stderr, "No client has a token. Make one with `tabwarden clients add NAME`.")
+			}
 			for _, name := range slices.Sorted(maps.Keys(tokens)) {
 				fmt.Println(name)
 			}
@@ -84,10 +79,6 @@ func clientsCommand(flags *settingFlags) *cobra.Command {
 			return trust.ClientsIn(home).Remove(words[0])
 		}))
 	return command
-}
-
-func showHelp(command *cobra.Command, _ []string) error {
-	return command.Help()
 }
 
 func pairCommand() *cobra.Command {
@@ -149,6 +140,9 @@ func listBrowsers(home string, _ []string) error {
 	stored, err := trust.PanelsIn(home).Read()
 	if err != nil {
 		return err
+	}
+	if len(stored.Browsers) == 0 {
+		fmt.Fprintln(os.Stderr, "No browser has been paired. `tabwarden serve` pairs the one that it loads the side panel into.")
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, browser := range stored.Browsers {

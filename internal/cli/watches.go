@@ -40,13 +40,13 @@ func watchesCommand(*settingFlags) *cobra.Command {
 	}
 	command := define("watches", "List, show, add, check and revoke watches on values in pages", watchVerb.list)
 	command.PersistentFlags().BoolVar(&asJSON, "json", false, "print JSON")
-	add := define("add URL SELECTOR", "Watch the one element that a CSS selector finds", watchVerb.add)
+	add := define("add URL SELECTOR", "Watch the one element that a CSS selector finds. With no condition, any change alerts", watchVerb.add)
 	add.Flags().String(watch.Above, "", "alert when the number goes above this `LIMIT`")
 	add.Flags().String(watch.Below, "", "alert when the number goes below this `LIMIT`")
 	add.Flags().String(watch.Contains, "", "alert when the value comes to contain this `TEXT`")
 	add.MarkFlagsMutuallyExclusive(watch.Above, watch.Below, watch.Contains)
-	add.Flags().Duration("every", time.Hour, "the time between checks")
-	add.Flags().String("name", "", "call the watch by this `NAME`")
+	add.Flags().Var(new(span(time.Hour)), "every", "the `TIME` between checks, such as 30m, 6h or 2d")
+	add.Flags().String("name", "", "call the watch by this `NAME`, in place of its host")
 	add.Flags().String("read-as", "", "which `NUMBER` the value is now, if it can be read in several ways, or text")
 	command.AddCommand(
 		define("list", "List the watches", watchVerb.list),
@@ -66,7 +66,7 @@ func (v watchVerb) list() error {
 	case v.asJSON:
 		return json.NewEncoder(os.Stdout).Encode(summaries)
 	case len(summaries) == 0:
-		fmt.Fprintln(os.Stderr, "Nothing is watched. Pick a value under Helpers in the side panel.")
+		fmt.Fprintln(os.Stderr, "Nothing is watched. Pick a value under Helpers in the side panel, or use `tabwarden watches add URL SELECTOR`.")
 	case api.ServeSlot(v.home).Find() == nil:
 		fmt.Fprintln(os.Stderr, "No server is running, so nothing is being checked.")
 	}
@@ -118,7 +118,7 @@ func (v watchVerb) add() error {
 		return err
 	}
 	flags, order := v.Flags(), api.WatchOrder{URL: address, Selector: v.words[1]}
-	every, _ := flags.GetDuration("every")
+	every := time.Duration(*flags.Lookup("every").Value.(*span))
 	order.Condition, order.Minutes = watch.Changed, every.Minutes()
 	order.Name, _ = flags.GetString("name")
 	order.ReadAs, _ = flags.GetString("read-as")
