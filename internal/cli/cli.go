@@ -60,7 +60,6 @@ func Root() *cobra.Command {
 	root.AddCommand(mcpCommand(flags), callCommand(flags), diagnoseCommand(flags), doctorCommand(flags),
 		serveCommand(flags), stopCommand(), extensionCommand(flags), pairCommand(), clientsCommand(flags), auditCommand(), sessionsCommand(flags), runCommand(flags), routinesCommand(flags),
 		watchesCommand(flags), clipsCommand(flags), handoffCommand(flags), filtersCommand(), blockerCommand(flags), versionCommand())
-	root.SetVersionTemplate("tabwarden {{.Version}}\n")
 	flags.addCompletion(root)
 	return root
 }
