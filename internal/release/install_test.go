@@ -62,12 +62,16 @@ func clone(t *testing.T) place {
 func TestGoInstallFromAClone(t *testing.T) {
 	source, bin := clone(t), t.TempDir()
 	source.environment = append(os.Environ(), "GOBIN="+bin)
-	source.run("go", "install", ".")
-	commit := source.run("git", "rev-parse", "HEAD")
+	// Stamping is Go's default, which GOFLAGS may have switched off.
+	source.run("go", "install", "-buildvcs=auto", ".")
+	commit := strings.TrimSpace(source.run("git", "rev-parse", "--short=12", "HEAD"))
+	tagged := strings.Fields(source.run("git", "tag", "--points-at", "HEAD"))
 	must(t, os.RemoveAll(source.folder))
 	program := filepath.Join(bin, "tabwarden")
-	built := place{T: t}.run("go", "version", "-m", program)
-	has(t, built, commit, "\t"+strings.TrimSpace(strings.TrimPrefix(place{T: t}.run(program, "version"), "tabwarden "))+"\t")
+	// A tagged commit goes by its tag.
+	if version := strings.Fields(place{T: t}.run(program, "version"))[1]; !strings.HasSuffix(version, commit) && !slices.Contains(tagged, version) {
+		t.Errorf("the version is %s, and the commit %s", version, commit)
+	}
 	doTheMainJob(t, program)
 }
 
