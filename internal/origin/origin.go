@@ -63,6 +63,10 @@ func parse(rawURL string) (Origin, error) {
 		return found, nil
 	}
 	found.Host = strings.TrimSuffix(strings.Trim(parsed.Hostname(), "[]"), ".")
+	// With a second final dot, a host would pass for none of those that it is compared with.
+	if found.Host == "" || strings.HasSuffix(found.Host, ".") {
+		return Origin{}, errors.New("not a valid URL")
+	}
 	if parsed.Port() != "" {
 		found.Port = parsed.DecodedPort()
 	}
