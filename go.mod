@@ -35,6 +35,8 @@ require (
 	google.golang.org/genai v1.79.1
 )
 
+require pgregory.net/rapid v1.3.0
+
 require (
 	cloud.google.com/go v0.116.0 // indirect
 	cloud.google.com/go/auth v0.18.2 // indirect

@@ -28,6 +28,11 @@ type step struct {
 	ref  int
 }
 
+const (
+	longestTarget = 10_000
+	mostParts     = 32
+)
+
 const targetForms = `Write @e12, button "Save", searchbox, text "Sign in" or css=…, and join them with >.`
 
 var (
@@ -40,6 +45,9 @@ var (
 func ParseTarget(text string) (Target, error) {
 	rest := strings.TrimSpace(text)
 	target := Target{text: rest}
+	if len(rest) > longestTarget {
+		return target, fault.New(fault.TooLarge, "a target may be %d bytes at most.", longestTarget)
+	}
 	if found := nthSuffix.FindStringSubmatch(rest); found != nil {
 		if target.nth, _ = strconv.Atoi(found[1]); target.nth == 0 {
 			return target, badTarget(text, "Matches are counted from #1.")
@@ -54,7 +62,9 @@ func ParseTarget(text string) (Target, error) {
 		if next.ref != 0 && len(target.steps) > 0 {
 			return target, badTarget(text, "A ref needs nothing before it.")
 		}
-		target.steps = append(target.steps, next)
+		if target.steps = append(target.steps, next); len(target.steps) > mostParts {
+			return target, fault.New(fault.TooLarge, "a target may have %d parts at most.", mostParts)
+		}
 		if rest = strings.TrimSpace(rest[length:]); rest == "" {
 			return target, nil
 		}
