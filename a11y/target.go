@@ -100,7 +100,8 @@ func parseStep(text string) (parsed step, length int, problem string) {
 		return parsed, 0, targetForms
 	}
 	parsed = step{Role: role, Tags: roleTags[role]}
-	if found[2] != "" && json.Unmarshal([]byte(found[2]), &parsed.Name) != nil {
+	// The tree writes a tab as it is, which JSON doesn't allow.
+	if name := strings.ReplaceAll(found[2], "\t", `\t`); name != "" && json.Unmarshal([]byte(name), &parsed.Name) != nil {
 		return parsed, 0, "The name isn't a valid JSON string."
 	}
 	if role == "text" && (parsed.Name == nil || strings.TrimSpace(*parsed.Name) == "") {

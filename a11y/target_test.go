@@ -34,7 +34,7 @@ func spelt(target Target) string {
 func FuzzTarget(f *testing.F) {
 	for _, seed := range []string{
 		"@e12", `button "Save"`, "searchbox", `text "Sign in"`, "css=a > b #2", `listitem "Pay \"rent\" #3" > checkbox #2`, "e3>link", "@e0", "button #0",
-		`button "\ud800"`, `link "a`, "button >", "css= #1", "\u2028", `" > button "`, "\xff",
+		`button "\ud800"`, `link "a`, "button >", "css= #1", "\u2028", `" > button "`, "\xff", "\t",
 	} {
 		f.Add(seed)
 	}
