@@ -48,6 +48,9 @@ type pattern struct {
 
 // UnmarshalText lets a pattern be a tool's argument.
 func (p *pattern) UnmarshalText(text []byte) error {
+	if err := checkPattern(string(text)); err != nil {
+		return err
+	}
 	p.text = strings.ToLower(string(text))
 	p.expression, _ = regexp.Compile("(?i)" + string(text))
 	return nil

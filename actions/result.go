@@ -61,9 +61,15 @@ func (c *call) result(failure error) Result {
 		}
 	}
 	redact := c.visit.Redactor().Text
-	notes = redact(notes)
+	// Text is cut only between characters, so it must have some.
+	whole := &remainder{text: defang(strings.ToValidUTF8(redact(strings.Join(content, "\n")), "\uFFFD"))}
+	if len(whole.text) > largestText {
+		whole.text = strings.Clone(whole.text[:cutPoint(whole.text, largestText)])
+		notes = strings.TrimSpace(fmt.Sprintf("%s Only the first %d MiB can be paged through. Give a target for the rest.", notes, largestText>>20))
+	}
+	// Notes repeat the caller's words and none of a page's. Were a field's value hidden there, that would mark a right guess.
+	notes = c.session.guard.Redact(notes)
 	notes = notes[:cutPoint(notes, longestNotes)]
-	whole := &remainder{text: defang(redact(strings.Join(content, "\n")))}
 	if len(notes)+len(whole.text) > largestResult-frameSize {
 		if c.used != nil {
 			whole.document = c.used.Document()
@@ -79,7 +85,7 @@ func (c *call) result(failure error) Result {
 
 func asFault(err error) *fault.Error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
-		return known
+		return refuseIfTooDeep(known)
 	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return fault.New(fault.Timeout, "the call was cancelled.")

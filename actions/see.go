@@ -28,6 +28,14 @@ func (c *call) read(ctx context.Context, in onTab, cursor string, target *a11y.T
 	return err
 }
 
+// mayWalk checks the limit on reading all of an element or, given none, of the page.
+func mayWalk(ctx context.Context, tab *guards.Handle, root *cdp.Element) error {
+	if root != nil {
+		return nil
+	}
+	return tab.MayReadWhole(ctx)
+}
+
 type treeInput struct {
 	Scope  string       `arg:"scope" enum:"viewport,page"`
 	Target *a11y.Target `arg:"target" about:"Only this subtree"`
@@ -44,6 +52,9 @@ func treeTool() *Tool {
 			if root == nil && in.Scope != "page" {
 				return tab.Viewport(ctx)
 			}
+			if err := mayWalk(ctx, tab, root); err != nil {
+				return "", err
+			}
 			return tab.Tree(ctx, root)
 		})
 	})
@@ -59,7 +70,12 @@ func readTool() *Tool {
 		Name: "read_page", Capability: guards.Page,
 		Description: "The page's main content as Markdown with links, and its JSON-LD.",
 	}, func(ctx context.Context, c *call, in *readInput) error {
-		return c.read(ctx, in.onTab, in.Cursor, nil, func(tab *guards.Handle, _ *cdp.Element) (string, error) { return tab.Markdown(ctx) })
+		return c.read(ctx, in.onTab, in.Cursor, nil, func(tab *guards.Handle, _ *cdp.Element) (string, error) {
+			if err := tab.MayReadWhole(ctx); err != nil {
+				return "", err
+			}
+			return tab.Markdown(ctx)
+		})
 	})
 }
 
@@ -74,7 +90,12 @@ func textTool() *Tool {
 		Name: "get_text", Capability: guards.Page,
 		Description: "The visible text or value of an element, or of the whole page.",
 	}, func(ctx context.Context, c *call, in *textInput) error {
-		return c.read(ctx, in.onTab, in.Cursor, in.Target, func(tab *guards.Handle, root *cdp.Element) (string, error) { return tab.Text(ctx, root) })
+		return c.read(ctx, in.onTab, in.Cursor, in.Target, func(tab *guards.Handle, root *cdp.Element) (string, error) {
+			if err := mayWalk(ctx, tab, root); err != nil {
+				return "", err
+			}
+			return tab.Text(ctx, root)
+		})
 	})
 }
 
@@ -98,6 +119,16 @@ func outlineTool() *Tool {
 type findInput struct {
 	Query string `arg:"query,required" about:"Plain words, or a target whose name may match in part"`
 	onTab
+
+	isWords bool
+}
+
+func (in *findInput) validate() error {
+	_, err := a11y.ParseTarget(in.Query)
+	if in.isWords = err != nil; fault.Is(err, fault.TooLarge) {
+		return err
+	}
+	return nil
 }
 
 func findTool() *Tool {
@@ -108,6 +139,11 @@ func findTool() *Tool {
 		tab, err := c.tab(ctx, in.onTab)
 		if err != nil {
 			return err
+		}
+		if in.isWords {
+			if err := tab.MayReadWhole(ctx); err != nil {
+				return err
+			}
 		}
 		listing, hasMore, err := tab.Find(ctx, in.Query)
 		if err != nil {

@@ -33,18 +33,6 @@ const namePrefix = "browser_"
 // Arguments are a call's arguments, still as JSON.
 type Arguments map[string]json.RawMessage
 
-// CheckSize refuses arguments that are past the limit.
-func (a Arguments) CheckSize() error {
-	size := 0
-	for name, value := range a {
-		size += len(name) + len(value)
-	}
-	if size > 1<<20 {
-		return fault.New(fault.TooLarge, "the arguments may be 1 MiB at most.")
-	}
-	return nil
-}
-
 // Tool is one tool. Its schema and its validation both come from its input struct.
 type Tool struct {
 	Name        string

@@ -56,6 +56,11 @@ func (v *Visit) TabFor(ctx context.Context, name, url string, isNew bool) (*Hand
 		}
 		isNew = l.state != ""
 	}
+	if isNew {
+		if err := v.mayOpenAnother(); err != nil {
+			return nil, err
+		}
+	}
 	_, err := v.judge("", cdp.Source{URL: url})
 	switch {
 	case (err == nil || url == cdp.BlankURL) && isNew:

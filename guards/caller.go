@@ -70,10 +70,11 @@ type tabEntry struct {
 	name, id string
 	// isOwn says that the caller opened it, so that none of the person's work is in it.
 	isOwn bool
-	// turn is held for the length of a call, by any caller, and guards page.
-	turn chan struct{}
-	page *a11y.Page
-	tab  atomic.Pointer[cdp.Tab]
+	// turn is held for the length of a call, by any caller, and guards page and measured.
+	turn     chan struct{}
+	page     *a11y.Page
+	measured *cdp.Document
+	tab      atomic.Pointer[cdp.Tab]
 	// ended is why its last lease is over, or why it never had one. The tab is the person's from then on.
 	ended atomic.Pointer[error]
 	// licence is that of the action under way.

@@ -25,6 +25,9 @@ func (c censor) Admit(ctx context.Context, document *cdp.Document) error {
 	if err != nil || document.IsErrorPage() {
 		return err
 	}
+	if err := refuseIfTooDeep(document); err != nil {
+		return err
+	}
 	if !access.OpensSensitive {
 		kind, err := a11y.SensitiveFieldShown(ctx, document)
 		if err != nil {

@@ -14,6 +14,7 @@ const admissionLimit = 100 * time.Millisecond
 // mcp-go's workers would otherwise race, and a client's "type, then click" could run the other way round.
 type orderedReader struct {
 	lines      *bufio.Reader
+	refusals   io.Writer
 	unread     []byte
 	wasCall    bool
 	admissions chan struct{}
@@ -21,8 +22,8 @@ type orderedReader struct {
 	ended func()
 }
 
-func newOrderedReader(in io.Reader) *orderedReader {
-	return &orderedReader{lines: bufio.NewReader(in), admissions: make(chan struct{}, 1)}
+func newOrderedReader(in io.Reader, refusals io.Writer) *orderedReader {
+	return &orderedReader{lines: bufio.NewReader(in), refusals: refusals, admissions: make(chan struct{}, 1)}
 }
 
 func (r *orderedReader) admitted() {
@@ -40,7 +41,7 @@ func (r *orderedReader) Read(into []byte) (int, error) {
 			case <-time.After(admissionLimit):
 			}
 		}
-		line, err := r.lines.ReadBytes('\n')
+		line, err := nextMessage(r.lines, r.refusals)
 		if len(line) == 0 {
 			if r.ended != nil {
 				r.ended()

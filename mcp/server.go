@@ -26,7 +26,8 @@ const mostCalls = 100
 // ServeStdio serves one client until it closes its end, or the context ends. switched, if any, signals each change
 // to the tools on offer.
 func ServeStdio(ctx context.Context, runner actions.Runner, switched <-chan struct{}, version string, in io.Reader, out io.Writer, log zerolog.Logger) error {
-	requests := newOrderedReader(in)
+	out = &sharedWriter{out: out}
+	requests := newOrderedReader(in, out)
 	served := newServer(func(context.Context) actions.Runner { return runner }, version, switched != nil, requests.admitted)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

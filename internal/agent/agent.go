@@ -3,6 +3,7 @@ package agent
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/model"
+	"github.com/tabwarden/tabwarden/internal/store"
 	"github.com/tabwarden/tabwarden/internal/transcript"
 )
 
@@ -27,6 +29,7 @@ type Agent struct {
 	guard    *guards.Guard
 	log      zerolog.Logger
 	store    *transcript.Store
+	owners   owners
 	maxSteps int
 
 	mu sync.Mutex
@@ -39,6 +42,8 @@ func New(life context.Context, guard *guards.Guard, settings *config.Config, log
 	a := &Agent{Models: model.NewCatalog(settings.Chat), life: life, guard: guard, log: log, store: transcript.OnDisk(settings.Home), maxSteps: settings.Chat.MaxSteps}
 	if settings.Server.Persistence == "memory" {
 		a.store = transcript.InMemory()
+	} else {
+		a.owners.file = store.File[map[string]string](filepath.Join(settings.Home, "chat-owners.json"))
 	}
 	var err error
 	a.Preferences, err = loadPreferences(settings)
@@ -77,7 +82,7 @@ func (a *Agent) adopt(session *transcript.Session) *Chat {
 			a.open = slices.DeleteFunc(a.open, func(other *Chat) bool { return other == c })
 		}
 	}
-	c := newChat(a, session, actions.NewPatientSession(a.guard, session.Owner, a.log))
+	c := newChat(a, session, actions.NewPatientSession(a.guard, credentialOf(session.Owner), a.log))
 	c.tools.KeepTrail()
 	a.open = append(a.open, c)
 	// Neither has to wait for the first question.
@@ -136,10 +141,10 @@ func (a *Agent) Delete(owner, id string) error {
 }
 
 // Dismiss ends the chats of a credential that has been removed. They stay stored.
-func (a *Agent) Dismiss(owner string) {
+func (a *Agent) Dismiss(credential string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.close("its credential was removed", func(c *Chat) bool { return c.Owner == owner })
+	a.close("its credential was removed", func(c *Chat) bool { return credentialOf(c.Owner) == credential })
 }
 
 // Reload ends the chats that a command has deleted.

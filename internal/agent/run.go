@@ -18,6 +18,9 @@ import (
 // mostRefits is how often one answer is asked for again, after the provider has refused the request's size or parts.
 const mostRefits = 5
 
+// mostCalls bounds the calls of one answer, which max_steps counts as one.
+const mostCalls = 100
+
 // run is the work of one turn.
 type run struct {
 	*Chat
@@ -153,7 +156,12 @@ func (r *run) answer(ctx context.Context) (model.Reply, error) {
 func (r *run) callTools(ctx context.Context, calls []model.Call) error {
 	hasFailed := false
 	for _, call := range calls {
-		result := r.callTool(ctx, call, hasFailed)
+		var result actions.Result
+		if len(calls) > mostCalls {
+			result = actions.Failure(fault.New(fault.TooLarge, "an answer may make %d calls at most, so none was run.", mostCalls))
+		} else {
+			result = r.callTool(ctx, call, hasFailed)
+		}
 		hasFailed = hasFailed || result.Code != ""
 		if err := r.store(transcript.Entry{Kind: transcript.Result, Call: call.ID, Text: result.Text, Code: result.Code, Images: result.JPEGs, Steps: result.Taken}); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/attach"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/transcript"
+	"github.com/tabwarden/tabwarden/internal/trust"
 )
 
 const (
@@ -19,20 +20,22 @@ const (
 
 func (s *server) addChatRoutes(route func(pattern string, handle visitorHandler)) {
 	inChat := func(handle func(*visitor, *agent.Chat) (any, error)) visitorHandler {
-		return func(v *visitor) (any, error) {
-			chat, err := s.agent.Open(v.credential, v.PathValue("id"))
+		return s.asOwner(func(v *visitor, owner string) (any, error) {
+			chat, err := s.agent.Open(owner, v.PathValue("id"))
 			if err != nil {
 				return nil, err
 			}
 			return handle(v, chat)
-		}
+		})
 	}
-	remove := func(v *visitor) (any, error) { return struct{}{}, s.agent.Delete(v.credential, v.PathValue("id")) }
-	route("GET /api/sessions", func(v *visitor) (any, error) {
-		sessions, err := s.agent.List(v.credential)
-		return map[string]any{"sessions": sessions}, err
+	remove := s.asOwner(func(v *visitor, owner string) (any, error) {
+		return struct{}{}, s.agent.Delete(owner, v.PathValue("id"))
 	})
-	route("POST /api/sessions", func(v *visitor) (any, error) { return showChat(v, s.agent.Begin(v.credential)) })
+	route("GET /api/sessions", s.asOwner(func(_ *visitor, owner string) (any, error) {
+		sessions, err := s.agent.List(owner)
+		return map[string]any{"sessions": sessions}, err
+	}))
+	route("POST /api/sessions", s.asOwner(func(v *visitor, owner string) (any, error) { return showChat(v, s.agent.Begin(owner)) }))
 	route("DELETE /api/sessions", remove)
 	route("DELETE /api/sessions/{id}", remove)
 	route("GET /api/sessions/{id}", inChat(showChat))
@@ -58,6 +61,30 @@ func (s *server) addChatRoutes(route func(pattern string, handle visitorHandler)
 		}
 		return s.getter(v).Get(v.Context(), wanted)
 	}))
+}
+
+// asOwner tells a handler whose chats a request is for.
+func (s *server) asOwner(handle func(v *visitor, owner string) (any, error)) visitorHandler {
+	return func(v *visitor) (any, error) {
+		if v.consent != nil {
+			return handle(v, v.credential)
+		}
+		owner, err := s.agent.Owner(v.credential, v.token)
+		if err != nil {
+			return nil, err
+		}
+		return handle(v, owner)
+	}
+}
+
+func (s *server) settleChatOwners() {
+	tokens, err := trust.ClientsIn(s.settings.Home).Read()
+	if err == nil {
+		err = s.agent.SettleOwners(tokens)
+	}
+	if err != nil {
+		s.log.Warn().Err(err).Msg("the clients' chats couldn't be tied to their tokens")
+	}
 }
 
 func showChat(v *visitor, chat *agent.Chat) (any, error) {

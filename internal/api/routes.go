@@ -17,9 +17,6 @@ import (
 	"github.com/tabwarden/tabwarden/extension"
 )
 
-// largestRequest leaves room around the largest arguments that a tool takes.
-const largestRequest = 4 << 20
-
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health", s.health)
@@ -122,8 +119,14 @@ func bears(r *http.Request, token string) bool {
 
 func (s *server) forClients(handle func(http.ResponseWriter, *http.Request, *client)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, largestRequest)
-		s.admit(w, r, func(r *http.Request, c *client) { handle(w, r, c) })
+		s.admit(w, r, func(r *http.Request, c *client) {
+			if r.ContentLength > largestRequest {
+				refuseAsTooLarge(w)
+				return
+			}
+			r.Body = http.MaxBytesReader(w, r.Body, largestRequest)
+			handle(w, r, c)
+		})
 	})
 }
 
@@ -141,11 +144,12 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, serve func(*http.
 	}
 	r, release := bind(c.life, r)
 	defer release()
-	serve(r, c)
+	s.load.bear(w, c, func() { serve(r, c) })
 }
 
 func (s *server) forOwner(handle func(*http.Request) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, largestRequest)
 		if !bears(r, s.ownerToken) {
 			refuse(w, http.StatusUnauthorized, "this route is for tabwarden's own commands. A client's token doesn't open it.")
 		} else if result, err := handle(r); err != nil {
@@ -198,8 +202,11 @@ func callTool(w http.ResponseWriter, r *http.Request, session *actions.Session) 
 	}
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&call); err != nil {
-		refuse(w, http.StatusBadRequest, `the body must be JSON of 4 MiB at most, such as {"tool":"navigate","arguments":{"url":"…"}}: `+err.Error())
+	if err := decoder.Decode(&call); isOverLimit(err) {
+		refuseAsTooLarge(w)
+		return
+	} else if err != nil {
+		refuse(w, http.StatusBadRequest, `the body must be JSON such as {"tool":"navigate","arguments":{"url":"…"}}: `+err.Error())
 		return
 	}
 	answer(w, http.StatusOK, session.Queue(call.Tool, call.Arguments)(r.Context()))

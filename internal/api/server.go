@@ -45,6 +45,8 @@ type server struct {
 	// joined, if set, hears of each command that joins or leaves.
 	joined func(change int)
 
+	load load
+
 	mu      sync.Mutex
 	clients map[string]*client
 }
@@ -63,6 +65,7 @@ func Serve(ctx context.Context, settings *config.Config, version string, log zer
 		}
 		if err == nil {
 			s.panels.apply(s.agent.Preferences.Current())
+			s.settleChatOwners()
 		}
 		return err
 	})
@@ -114,7 +117,7 @@ func (s *server) run(ctx context.Context, slot Slot, prepare func() error) error
 	if err := s.loadClients(); err != nil {
 		return err
 	}
-	web := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return s.life }}
+	web := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: largestHeaders, BaseContext: func(net.Listener) context.Context { return s.life }}
 	defer web.Close()
 	go func() { _ = web.Serve(listener) }()
 	if s.panels != nil {

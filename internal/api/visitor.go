@@ -19,6 +19,8 @@ type visitor struct {
 	*http.Request
 	w          http.ResponseWriter
 	credential string
+	// token is a client's.
+	token string
 	// consent is nil for a client.
 	consent *guards.Consent
 }
@@ -51,10 +53,10 @@ func (s *server) forVisitors(handle visitorHandler) http.Handler {
 		if holder := s.panels.panelOf(r); holder != nil {
 			r, release := bind(holder.life, r)
 			defer release()
-			serve(&visitor{r, w, guards.PanelChat, s.panels.consent})
+			serve(&visitor{r, w, guards.PanelChat, "", s.panels.consent})
 			return
 		}
-		s.admit(w, r, func(r *http.Request, c *client) { serve(&visitor{r, w, c.name, nil}) })
+		s.admit(w, r, func(r *http.Request, c *client) { serve(&visitor{r, w, c.name, c.token, nil}) })
 	})
 }
 
@@ -71,7 +73,7 @@ func (v *visitor) decode(into any) error {
 	decoder := json.NewDecoder(v.Body)
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
-	if _, isOver := errors.AsType[*http.MaxBytesError](err); isOver {
+	if isOverLimit(err) {
 		return fault.New(fault.TooLarge, "a request may be 48 MiB at most.")
 	} else if err != nil {
 		return fault.New(fault.BadInput, "the body isn't the JSON that this route takes (%v).", err)
