@@ -74,23 +74,24 @@ func navigateTool() *Tool {
 			return err
 		}
 		if in.Action == "reload" {
-			return c.load(ctx, tab, "", func(a *cdp.Action) error { return a.Reload(ctx) })
+			return c.load(ctx, tab, guards.Change{}, func(a *cdp.Action) error { return a.Reload(ctx) })
 		}
 		entry, err := tab.History(ctx, map[string]int64{"back": -1, "forward": 1}[in.Action])
 		if err != nil {
 			return err
 		}
-		return c.load(ctx, tab, entry.URL, func(a *cdp.Action) error { return a.Revisit(ctx, entry) })
+		return c.load(ctx, tab, guards.Change{URL: entry.URL, IsRevisit: true}, func(a *cdp.Action) error { return a.Revisit(ctx, entry) })
 	})
 }
 
 func (c *call) open(ctx context.Context, tab *guards.Handle, url address) error {
 	c.used = tab
-	return c.load(ctx, tab, string(url), func(a *cdp.Action) error { return a.Navigate(ctx, string(url)) })
+	return c.load(ctx, tab, guards.Change{URL: string(url)}, func(a *cdp.Action) error { return a.Navigate(ctx, string(url)) })
 }
 
-func (c *call) load(ctx context.Context, tab *guards.Handle, url string, act func(*cdp.Action) error) error {
-	err := c.apply(ctx, tab, "", guards.Change{Verb: guards.Navigate, URL: url}, act)
+func (c *call) load(ctx context.Context, tab *guards.Handle, change guards.Change, act func(*cdp.Action) error) error {
+	change.Verb = guards.Navigate
+	err := c.apply(ctx, tab, "", change, act)
 	if err == nil {
 		tab.Forget()
 	}

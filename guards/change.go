@@ -42,6 +42,8 @@ type Change struct {
 	InHurry bool
 	// URL is where a navigation leads. A reload has none.
 	URL string
+	// IsRevisit says that the URL is from the tab's history, and not the agent's own words.
+	IsRevisit bool
 	// Keys are those of a press. The first is pressed now, and the others are judged again when their turn comes.
 	Keys []cdp.Chord
 	// Text is what is typed, or else words what is entered: options, files, an answer, settings or code.
@@ -234,8 +236,10 @@ func (c Change) isOrdinary(pin Pin, site origin.Origin) bool {
 	case Type:
 		return c.Secret == "" && (!c.Submits || pin.Searches)
 	case Navigate:
+		// An address with a query can be just what a form would send.
 		to, _ := origin.Of(c.URL)
-		return to == site
+		page, _, _ := strings.Cut(c.URL, "#")
+		return to == site && (c.IsRevisit || !strings.Contains(page, "?"))
 	case Press:
 		// The keys after a Tab go to another element, and are judged there.
 		keys := c.Keys
