@@ -34,7 +34,7 @@ func (a Arguments) CheckSize() error {
 // refuseIfTooDeep words the overflow of a page script's stack as the limit that it is: trying again can't help.
 func refuseIfTooDeep(failure *fault.Error) *fault.Error {
 	if failure.Code == fault.Stale && stackOverflow.MatchString(failure.Quote) {
-		return fault.New(fault.TooLarge, "the page's elements are nested too deep to be read. Give a target inside them, or take a screenshot.")
+		return fault.New(fault.TooLarge, "the page's elements are nested too deep to be read. Give a css= target inside them.")
 	}
 	return failure
 }
