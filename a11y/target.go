@@ -28,6 +28,11 @@ type step struct {
 	ref  int
 }
 
+const (
+	longestTarget = 10_000
+	mostParts     = 32
+)
+
 const targetForms = `Write @e12, button "Save", searchbox, text "Sign in" or css=…, and join them with >.`
 
 var (
@@ -40,6 +45,9 @@ var (
 func ParseTarget(text string) (Target, error) {
 	rest := strings.TrimSpace(text)
 	target := Target{text: rest}
+	if len(rest) > longestTarget {
+		return target, fault.New(fault.TooLarge, "a target may be %d bytes at most.", longestTarget)
+	}
 	if found := nthSuffix.FindStringSubmatch(rest); found != nil {
 		if target.nth, _ = strconv.Atoi(found[1]); target.nth == 0 {
 			return target, badTarget(text, "Matches are counted from #1.")
@@ -54,7 +62,9 @@ func ParseTarget(text string) (Target, error) {
 		if next.ref != 0 && len(target.steps) > 0 {
 			return target, badTarget(text, "A ref needs nothing before it.")
 		}
-		target.steps = append(target.steps, next)
+		if target.steps = append(target.steps, next); len(target.steps) > mostParts {
+			return target, fault.New(fault.TooLarge, "a target may have %d parts at most.", mostParts)
+		}
 		if rest = strings.TrimSpace(rest[length:]); rest == "" {
 			return target, nil
 		}
@@ -90,7 +100,8 @@ func parseStep(text string) (parsed step, length int, problem string) {
 		return parsed, 0, targetForms
 	}
 	parsed = step{Role: role, Tags: roleTags[role]}
-	if found[2] != "" && json.Unmarshal([]byte(found[2]), &parsed.Name) != nil {
+	// The tree writes a tab as it is, which JSON doesn't allow.
+	if name := strings.ReplaceAll(found[2], "\t", `\t`); name != "" && json.Unmarshal([]byte(name), &parsed.Name) != nil {
 		return parsed, 0, "The name isn't a valid JSON string."
 	}
 	if role == "text" && (parsed.Name == nil || strings.TrimSpace(*parsed.Name) == "") {
