@@ -97,7 +97,10 @@ func (s Slot) take(ctx context.Context) (release func(), err error) {
 	defer cancel()
 	lock := s.lock()
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		other, _ := s.record().Read()
+		other, err := s.record().Read()
+		if err != nil {
+			return nil, fmt.Errorf("a server is already running for this data directory: %w", err)
+		}
 		return nil, fmt.Errorf("a server is already running for this data directory (process %d, at %s). Use that one, or end it with `tabwarden stop`", other.PID, other.Address)
 	} else if err != nil {
 		return nil, err

@@ -12,15 +12,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/store"
 	"github.com/tabwarden/tabwarden/internal/suggest"
 )
 
@@ -224,10 +225,7 @@ func (b *Blocker) take(ctx context.Context, list List, place func([]List, List) 
 	return list, tally, b.changeLists(func(lists []List) ([]List, error) {
 		lists, err := place(lists, list)
 		if err == nil {
-			err = os.MkdirAll(filepath.Dir(b.pathOf(list)), 0o700)
-		}
-		if err == nil {
-			err = atomic.WriteFile(b.pathOf(list), strings.NewReader(text))
+			err = store.Put(b.pathOf(list), store.Unfinished, []byte(text))
 		}
 		return lists, err
 	})
@@ -243,19 +241,30 @@ func tierOf(title string) string {
 	return "ads"
 }
 
-// changeLists then removes the files that the change has left unused.
 func (b *Blocker) changeLists(change func([]List) ([]List, error)) error {
-	var before, after []List
-	err := b.Change(func(settings *Settings) (err error) {
-		before = slices.Clone(settings.Lists)
-		after, err = change(settings.Lists)
-		settings.Lists = after
+	defer b.removeUnusedFiles()
+	return b.Change(func(settings *Settings) (err error) {
+		settings.Lists, err = change(settings.Lists)
 		return err
 	})
-	for _, old := range before {
-		if err == nil && !slices.ContainsFunc(after, func(list List) bool { return list.File == old.File }) {
-			_ = os.Remove(b.pathOf(old))
+}
+
+var listFile = regexp.MustCompile(`^[0-9a-f]{24}\.txt$`)
+
+// removeUnusedFiles holds the settings, so that it can't take a file that another process is adding.
+func (b *Blocker) removeUnusedFiles() {
+	_ = b.file().Hold(func() error {
+		settings, err := b.file().Read()
+		if err != nil {
+			return err
 		}
-	}
-	return err
+		entries, err := os.ReadDir(filepath.Join(b.home, "filters"))
+		for _, entry := range entries {
+			name := entry.Name()
+			if listFile.MatchString(name) && !slices.ContainsFunc(settings.Lists, func(list List) bool { return list.File == name }) {
+				_ = os.Remove(b.pathOf(List{File: name}))
+			}
+		}
+		return err
+	})
 }

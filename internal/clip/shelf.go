@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/gofrs/flock"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/store"
 )
 
 // The kinds of clip.
@@ -88,12 +88,7 @@ func (s Shelf) read(look func(*os.Root) error) error {
 // change is read with other writers shut out, in this process and in others.
 func (s Shelf) change(alter func(*os.Root) error) error {
 	return s.read(func(root *os.Root) error {
-		lock := flock.New(filepath.Join(string(s), ".lock"))
-		if err := lock.Lock(); err != nil {
-			return err
-		}
-		defer lock.Close()
-		return alter(root)
+		return store.Locked(filepath.Join(string(s), ".lock"), func() error { return alter(root) })
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/store"
 )
 
 // Draft is what was read from a page, redacted.
@@ -99,20 +100,7 @@ func freeName(root *os.Root, folder, stem string) string {
 
 // writeWhole makes a file appear complete or not at all. The shelf must be locked.
 func writeWhole(root *os.Root, name string, content []byte) error {
-	unfinished := path.Join(path.Dir(name), ".unfinished")
-	_ = root.Remove(unfinished)
-	file, err := root.OpenFile(unfinished, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = root.Rename(unfinished, name)
-	}
-	if err != nil {
-		_ = root.Remove(unfinished)
-	}
-	return err
+	return store.WriteWhole(root, name, path.Join(path.Dir(name), store.Unfinished), content)
 }
 
 // Delete removes one version of a clip, or given no file all of them, or given no clip the project.
@@ -147,7 +135,7 @@ func (s Shelf) Delete(name, clipID, file string) error {
 			return nil
 		}
 		// Finder and Explorer leave the last two in any folder that they have shown.
-		for _, leftover := range []string{learnedFile, ".unfinished", ".DS_Store", "Thumbs.db"} {
+		for _, leftover := range []string{learnedFile, store.Unfinished, ".DS_Store", "Thumbs.db"} {
 			_ = root.Remove(path.Join(project.Name, leftover))
 		}
 		if root.Remove(project.Name) != nil {

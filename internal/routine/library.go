@@ -4,19 +4,16 @@ package routine
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/runfile"
+	"github.com/tabwarden/tabwarden/internal/store"
 	"github.com/tabwarden/tabwarden/internal/suggest"
 )
 
@@ -136,24 +133,20 @@ func (l Library) Delete(id string) error {
 
 // Save stores a routine under an ID that replaces no other, and returns that.
 func (l Library) Save(file *runfile.File) (id string, err error) {
-	if err := os.MkdirAll(filepath.Dir(l.pathOf("")), 0o700); err != nil {
-		return "", err
-	}
 	base := Slug(file.Name, "-", "routine")
-	id = base
-	for count := 2; ; count++ {
-		claimed, err := os.OpenFile(l.pathOf(id), os.O_CREATE|os.O_EXCL, 0o600)
-		if errors.Is(err, fs.ErrExist) {
+	err = store.Locked(filepath.Join(string(l), "routines.lock"), func() error {
+		id = base
+		for count := 2; exists(l.pathOf(id)); count++ {
 			id = fmt.Sprintf("%s-%d", base, count)
-			continue
-		} else if err != nil {
-			return "", err
 		}
-		if err = errors.Join(claimed.Close(), atomic.WriteFile(l.pathOf(id), strings.NewReader(file.TOML()))); err != nil {
-			_ = os.Remove(l.pathOf(id))
-		}
-		return id, err
-	}
+		return store.Put(l.pathOf(id), store.Unfinished, []byte(file.TOML()))
+	})
+	return id, err
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // Slug joins the first plain words of a text, or gives a fallback if it has none.

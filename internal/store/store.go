@@ -1,17 +1,13 @@
-// Package store keeps small JSON files in the data directory: private, versioned, and replaced whole or not at all.
+// Package store writes files whole or not at all, and keeps the small JSON files of the data directory: private and versioned.
 package store
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 )
 
 const version = 1
@@ -36,7 +32,8 @@ func (f File[T]) Read() (T, error) {
 	}
 	switch {
 	case stored.Version > version:
-		err = fmt.Errorf("%s has format %d, which a newer tabwarden wrote. Use that one", f, stored.Version)
+		// None of it is passed on, as its fields may have come to mean something else.
+		return *new(T), fmt.Errorf("%s has format %d, which a newer tabwarden wrote. Use that one", f, stored.Version)
 	case err != nil:
 		err = fmt.Errorf("can't read %s (%w). Restore it, or remove it to start afresh", f, err)
 	}
@@ -45,28 +42,32 @@ func (f File[T]) Read() (T, error) {
 
 // Write replaces what the file holds.
 func (f File[T]) Write(data T) error {
+	return f.Hold(func() error { return f.write(data) })
+}
+
+func (f File[T]) write(data T) error {
 	content, err := json.MarshalIndent(envelope[T]{version, data}, "", "  ")
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(string(f), bytes.NewReader(append(content, '\n')))
+	return Put(string(f), filepath.Base(string(f))+Unfinished, append(content, '\n'))
+}
+
+// Hold runs work while nobody can change the file.
+func (f File[T]) Hold(work func() error) error {
+	return Locked(string(f)+".lock", work)
 }
 
 // Update changes what the file holds, with other processes shut out. An error leaves it as it was.
 func (f File[T]) Update(change func(*T) error) (data T, err error) {
-	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
-		return data, err
-	}
-	lock := flock.New(string(f) + ".lock")
-	if err := lock.Lock(); err != nil {
-		return data, err
-	}
-	defer lock.Close()
-	if data, err = f.Read(); err == nil {
-		err = change(&data)
-	}
-	if err != nil {
-		return data, err
-	}
-	return data, f.Write(data)
+	err = f.Hold(func() error {
+		if data, err = f.Read(); err != nil {
+			return err
+		}
+		if err := change(&data); err != nil {
+			return err
+		}
+		return f.write(data)
+	})
+	return data, err
 }

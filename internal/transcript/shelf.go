@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/tabwarden/tabwarden/internal/store"
 )
 
 // shelf is where the sessions' bytes lie. A session that isn't there gives fs.ErrNotExist.
@@ -78,7 +80,14 @@ func (f folder) add(id string, data []byte, isFirst bool) (int64, error) {
 	}
 	_, err = file.Write(data)
 	size, _ := file.Seek(0, io.SeekEnd)
-	return size, errors.Join(err, file.Close())
+	switch err = errors.Join(err, file.Sync(), file.Close()); {
+	case isFirst && err != nil:
+		// Entries that followed half a header would have no owner.
+		_ = f.remove(id)
+	case isFirst:
+		store.SyncFolder(string(f))
+	}
+	return size, err
 }
 
 func (f folder) remove(id string) error {

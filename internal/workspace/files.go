@@ -2,9 +2,7 @@ package workspace
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/store"
 )
 
 // LargestFile is the size of the largest file that is read or written, in bytes.
@@ -94,9 +93,9 @@ func (w Workspace) Replace(former File, text string) error {
 		return err
 	}
 	defer root.Close()
-	draft := filepath.Join(filepath.Dir(path), ".tabwarden-"+rand.Text())
+	draft, err := writeDraft(root, filepath.Dir(path), former, strings.NewReader(text))
 	defer func() { _ = root.Remove(draft) }()
-	if err := writeDraft(root, draft, former, text); err != nil {
+	if err != nil {
 		return unusable(path, err)
 	}
 	replacing.Lock()
@@ -107,24 +106,8 @@ func (w Workspace) Replace(former File, text string) error {
 	if err := root.Rename(draft, path); err != nil {
 		return unusable(path, err)
 	}
+	store.SyncFolder(filepath.Join(root.Name(), filepath.Dir(path)))
 	return nil
-}
-
-func writeDraft(root *os.Root, path string, former File, text string) error {
-	if former.mode&0o200 == 0 {
-		return errors.New("it is read-only")
-	}
-	if err := root.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	file, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, former.mode)
-	if err != nil {
-		return err
-	}
-	if _, err = io.WriteString(file, text); err == nil && former.Exists {
-		err = file.Chmod(former.mode)
-	}
-	return errors.Join(err, file.Sync(), file.Close())
 }
 
 func unusable(path string, err error) error {

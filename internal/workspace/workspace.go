@@ -4,10 +4,8 @@ package workspace
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/store"
 )
 
 // Workspace is the folder that the person chose or, if Root is empty, the cautious stand-ins for one.
@@ -105,15 +104,21 @@ func (w Workspace) keep(name string, content io.Reader) (string, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}
-	kept, err := createUnique(folder, name)
+	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return "", err
 	}
-	_, err = io.Copy(kept, content)
-	if err = errors.Join(err, kept.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(kept.Name()))
+	defer root.Close()
+	draft, err := writeDraft(root, ".", File{mode: 0o600}, content)
+	defer func() { _ = root.Remove(draft) }()
+	if err == nil {
+		name, err = nameUniquely(root, draft, name)
 	}
-	return filepath.Abs(kept.Name())
+	if err != nil {
+		return "", err
+	}
+	store.SyncFolder(folder)
+	return filepath.Abs(filepath.Join(folder, name))
 }
 
 // safeName keeps a page from choosing a folder, or planting a dotfile that some tool would obey.
@@ -130,12 +135,16 @@ func safeName(suggested string) string {
 	return name
 }
 
-func createUnique(folder, name string) (*os.File, error) {
+// nameUniquely gives a draft the first free name of its kind. A link, unlike a rename, never takes another file's.
+func nameUniquely(root *os.Root, draft, name string) (string, error) {
 	extension := filepath.Ext(name)
 	for copyNumber, candidate := 1, name; ; copyNumber++ {
-		file, err := os.OpenFile(filepath.Join(folder, candidate), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if !errors.Is(err, fs.ErrExist) {
-			return file, err
+		if root.Link(draft, candidate) == nil {
+			return candidate, nil
+		}
+		if _, err := root.Lstat(candidate); err != nil {
+			// The disk has no links.
+			return candidate, root.Rename(draft, candidate)
 		}
 		candidate = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, extension), copyNumber, extension)
 	}
