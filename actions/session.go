@@ -3,7 +3,10 @@ package actions
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"math"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"sync"
@@ -145,9 +148,16 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 			}
 			return c.run(ctx, name, arguments)
 		})
-		s.log.Debug().Str("tool", name).Dur("ms", time.Since(started)).Str("failure", string(result.Code)).Msg("call")
+		s.log.Debug().Str("tool", name).Dur("ms", time.Since(started)).Str("failure", string(result.Code)).Func(addUsage).Msg("call")
 		return result
 	}
+}
+
+// addUsage lets a verbose log show a leak. The heap is what the last collection left.
+func addUsage(line *zerolog.Event) {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	line.Int("goroutines", runtime.NumGoroutine()).Uint64("heap_kib", heap[0].Value.Uint64()>>10)
 }
 
 func (s *Session) newCall() *call {
@@ -182,9 +192,34 @@ func (c *call) run(ctx context.Context, name string, arguments Arguments) error 
 	if err != nil {
 		return err
 	}
-	if err := c.report(ctx, do(ctx, c)); err != nil {
+	if err = c.cutShort(do(ctx, c)); fault.Is(err, fault.Timeout) && ctx.Err() == nil && c.visit.IsStuck() {
+		// The look at what changed would wait as long again.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, reportLimit, err)
+		defer cancel()
+	}
+	err = c.report(ctx, err)
+	if c.hasEverActed || c.visit.HasAsked {
+		if unlogged := c.visit.CommitLog(); unlogged != nil && err == nil {
+			c.note("The audit log can't be written (%v). Tell the person: changes are refused until it can.", unlogged)
+		}
+	}
+	if err == nil {
+		c.advise()
+	}
+	return err
+}
+
+// cutShort warns of input that had been sent when the page or the browser failed, as a retry would act twice.
+func (c *call) cutShort(err error) error {
+	failure, ok := errors.AsType[*fault.Error](err)
+	if !ok || (failure.Code != fault.BrowserGone && failure.Code != fault.Timeout) || strings.Contains(failure.Message, "don't repeat") {
 		return err
 	}
-	c.advise()
-	return nil
+	for _, tab := range c.touched {
+		if c.hasActed && slices.ContainsFunc(tab.outcomes, func(outcome *cdp.Outcome) bool { return outcome.SentInput }) {
+			return fault.New(failure.Code, "%s The action had begun by then, so don't repeat it unseen.", failure.Message).Quoting(failure.Quote)
+		}
+	}
+	return err
 }

@@ -26,7 +26,7 @@ const answerTimeout = 10 * time.Second
 
 var (
 	errBrowserGone = fault.New(fault.BrowserGone, "the connection to the browser was lost, and its tabs with it. Navigate again to start afresh.")
-	errNoAnswer    = fault.New(fault.Timeout, "the page didn't answer for %s. A script may be stuck, or a dialog open from before we attached. Try again, or navigate elsewhere.", answerTimeout)
+	errNoAnswer    = fault.New(fault.Timeout, "the page didn't answer for %s. A script may be stuck, or a dialog open from before we attached. Look again, or navigate elsewhere.", answerTimeout)
 	none           = protocol.Empty{}
 )
 

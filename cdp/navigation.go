@@ -134,11 +134,11 @@ func (t *Tab) Current() *Document {
 func (t *Tab) Departure() func(context.Context) error {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
-	main, dialog := t.main(), t.dialog
+	main, dialog, hadCrashed := t.main(), t.dialog, t.hasCrashed
 	address := withoutAnchor(main.url)
 	return func(ctx context.Context) error {
 		return t.until(ctx, math.MaxInt64, nil, func() (bool, error) {
-			return main.isGone || withoutAnchor(main.url) != address || (dialog != nil && t.dialog != dialog), nil
+			return main.isGone || (t.hasCrashed && !hadCrashed) || withoutAnchor(main.url) != address || (dialog != nil && t.dialog != dialog), nil
 		})
 	}
 }
@@ -193,7 +193,7 @@ func (t *Tab) blockedButForCrash() error {
 
 // IsStuck reports whether the page left the last question unanswered.
 func (t *Tab) IsStuck() bool {
-	return locked(t.browser, func() bool { return t.session.isStuck })
+	return locked(t.browser, func() bool { return t.session != nil && t.session.isStuck })
 }
 
 // beforeLeaving frees a page of ours that is stuck in a script, which would block its own replacement.

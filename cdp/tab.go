@@ -361,6 +361,16 @@ func (t *Tab) Ended() error {
 	return locked(t.browser, t.ending)
 }
 
+// Lost says why the tab has no page any more, if it has ended or crashed.
+func (t *Tab) Lost() error {
+	return locked(t.browser, func() error {
+		if t.hasCrashed && t.ending() == nil {
+			return errCrashed
+		}
+		return t.ending()
+	})
+}
+
 // Close closes the tab, without asking the page.
 func (t *Tab) Close(ctx context.Context) error {
 	if _, err := call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil {

@@ -2,7 +2,6 @@ package guards
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,11 +11,7 @@ import (
 	"path/filepath"
 )
 
-const (
-	auditVersion = 1
-	// auditTail is how much of the log's end is read for the panel's first activity.
-	auditTail = 256 << 10
-)
+const auditVersion = 1
 
 // Entry is one line of the audit log.
 type Entry struct {
@@ -53,10 +48,9 @@ func readEntries(from io.Reader, each func(Entry)) error {
 		line, err := lines.ReadBytes('\n')
 		var entry Entry
 		// A line that a crash cut short is passed over.
-		if json.Unmarshal(line, &entry) == nil {
-			if entry.Version > auditVersion {
-				return fmt.Errorf("the audit log has format %d, which a newer tabwarden wrote. Use that one", entry.Version)
-			}
+		if isWhole := json.Unmarshal(line, &entry) == nil; entry.Version > auditVersion {
+			return fmt.Errorf("the audit log has format %d, which a newer tabwarden wrote. Use that one", entry.Version)
+		} else if isWhole {
 			each(entry)
 		}
 		if errors.Is(err, io.EOF) {
@@ -65,21 +59,4 @@ func readEntries(from io.Reader, each func(Entry)) error {
 			return err
 		}
 	}
-}
-
-// openAudit opens the log for appending, and passes on its latest entries.
-func openAudit(home string, each func(Entry)) (*os.File, error) {
-	file, err := os.OpenFile(auditPath(home), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	size, _ := file.Seek(0, io.SeekEnd)
-	tail, err := io.ReadAll(io.NewSectionReader(file, max(0, size-auditTail), auditTail))
-	if err == nil && size > 0 && !bytes.HasSuffix(tail, []byte("\n")) {
-		_, err = file.WriteString("\n")
-	}
-	if err = errors.Join(err, readEntries(bytes.NewReader(tail), each)); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }

@@ -2,6 +2,7 @@ package guards
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -85,6 +86,16 @@ type card struct {
 
 func (k *card) isAnsweredByLending() bool {
 	return k.Kind == requestCard || k.Kind == resumeCard || k.Kind == popupCard
+}
+
+// outcome is the verdict, unless the page seemed to move on because its tab or its browser was lost.
+func (k *card) outcome() error {
+	if errors.Is(k.verdict, errMovedOn) {
+		if lost := k.entry.tab.Load().Lost(); fault.Is(lost, fault.BrowserGone) || fault.Is(lost, fault.NotFound) {
+			return lost
+		}
+	}
+	return k.verdict
 }
 
 func (k *card) summary() string {
@@ -176,7 +187,7 @@ func (v *Visit) ask(ctx context.Context, k *card, meanwhile func(context.Context
 	}
 	v.End()
 	if <-open.Done(); ctx.Err() == nil {
-		return k.verdict
+		return k.outcome()
 	}
 	d.update(func() {
 		if k.waiters--; k.waiters == 0 {

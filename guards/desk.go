@@ -3,7 +3,6 @@ package guards
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +43,7 @@ type desk struct {
 	leases   []*lease
 	cards    []*card
 	activity []Entry
-	audit    io.Writer
+	audit    *auditLog
 	// auditFailed hears why an entry couldn't be written.
 	auditFailed func(error)
 	chrome      Chrome
@@ -90,6 +89,25 @@ func (d *desk) record(kind, event string, c *Caller, site origin.Origin, detail 
 	if err := json.NewEncoder(d.audit).Encode(entry); err != nil {
 		d.auditFailed(err)
 	}
+}
+
+// mayChange refuses changes while the log lacks a line, so that nothing happens off the record.
+func (d *desk) mayChange() error {
+	if d.audit == nil {
+		return nil
+	}
+	if err := d.audit.flush(); err != nil {
+		return fault.New(fault.Denied, "the audit log can't be written (%v), so nothing more is changed. The person makes room on the disk; reading still works.", err)
+	}
+	return nil
+}
+
+// commitLog returns once all that was recorded is on the disk.
+func (d *desk) commitLog() error {
+	if d.audit == nil {
+		return nil
+	}
+	return d.audit.commit()
 }
 
 func (d *desk) show(entry Entry) {

@@ -177,6 +177,9 @@ func (g *Guard) tabClosed(id string) {
 // Close ends a browser that was launched, or lets go of a person's.
 func (g *Guard) Close() {
 	g.link.end()
+	if err := g.desk.commitLog(); err != nil {
+		g.desk.auditFailed(err)
+	}
 	g.link.mu.Lock()
 	last := g.link.latest
 	g.link.mu.Unlock()

@@ -66,11 +66,25 @@ func (v *Visit) hold(ctx context.Context, entry *tabEntry) error {
 
 // mayGoOn says why the call may change nothing more, if it may not.
 func (v *Visit) mayGoOn(ctx context.Context) error {
-	err := cmp.Or(context.Cause(v.Going), context.Cause(ctx))
+	err := cmp.Or(context.Cause(v.Going), context.Cause(ctx), v.guard.desk.mayChange())
 	for _, capability := range v.Needs {
 		err = cmp.Or(err, v.guard.Allows(capability))
 	}
 	return err
+}
+
+// IsStuck reports whether the page of the tab that the call holds left the last question unanswered.
+func (v *Visit) IsStuck() bool {
+	if v.held == nil {
+		return false
+	}
+	tab := v.held.tab.Load()
+	return tab != nil && tab.IsStuck()
+}
+
+// CommitLog returns once the audit log's lines on the call are on the disk.
+func (v *Visit) CommitLog() error {
+	return v.guard.desk.commitLog()
 }
 
 // Confine refuses an address that isn't on the origin of the run under way, if that has one.
