@@ -3,6 +3,7 @@ package cdp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/chromedp/cdproto/input"
@@ -101,7 +102,11 @@ func (a *Action) press(ctx context.Context, guarded []Element, events []input.Di
 	err = dispatch(ctx, a, input.DispatchMouseEvent, events...)
 	// At once, as a page that has moved on can't say any more. Each is asked, as that also lifts its check.
 	for i, each := range guarded {
-		err = cmp.Or(err, a.confirm(ctx, each.Document, &hasMoreToCheck, "confirmLanding", i == last))
+		if errors.Is(err, errNoAnswer) {
+			each.Document.Tell("confirmLanding", i == last)
+		} else {
+			err = cmp.Or(err, a.confirm(ctx, each.Document, &hasMoreToCheck, "confirmLanding", i == last))
+		}
 	}
 	return hasMoreToCheck, err
 }

@@ -225,10 +225,15 @@ func TestLosingATabOrTheBrowserIsNamedAndRepeatsNothing(t *testing.T) {
 			m.reach(orders)
 			struck := time.Now()
 			c.strike()
-			if r := m.victim.outcome(<-call).failed(c.code).within(atOnce, struck); orders > 0 {
-				r.has("don't repeat it")
-			} else {
-				r.lacks("repeat")
+			switch r := m.victim.outcome(<-call).within(atOnce, struck); {
+			case orders == 0:
+				r.failed(c.code).lacks("repeat")
+			case c.code == "not_found" && !r.isError:
+				// The click did land, and may be what closed the tab. Then the error is the next call's.
+				r.has("Clicked. The tab closed.")
+				m.victim.fails(c.code, "click", pay).within(atOnce, struck)
+			default:
+				r.failed(c.code).has("don't repeat it")
 			}
 			m.sale.release()
 			c.mend()
