@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -76,7 +77,7 @@ func withoutEchoes(changes []change, before []Line, filled map[cdp.Element]strin
 			return false
 		}
 		others := valueState.ReplaceAllString(optionsState.ReplaceAllString(before[i].States, ""), "")
-		return each.Line.States == strings.TrimSpace("value="+Quote(value)+" "+others)
+		return each.Line.States == strings.TrimSpace("value="+words.Quote(value)+" "+others)
 	})
 	if omitted := len(changes) - len(rest); omitted > mostEchoes {
 		return rest, omitted

@@ -1,13 +1,13 @@
 package a11y
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // Line is one line of the tree. Text has no role.
@@ -33,22 +33,6 @@ func (l Line) element() cdp.Element {
 // labels are the words that start the lines which a result adds around the tree.
 var labels = []string{"above:", "below:", "cursor:", "dialog:", "download:", "elsewhere:", "error:", "failed:", "filled:", "focus:", "modal:", "playbook:", "popup:", "shown briefly:", "status:", "still under way:", "tab:", "title:", "url:"}
 
-// Quote writes text as a JSON string, which is how a target takes it back.
-func Quote(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == '"' || r == '\\' || breaksLine(r) }) {
-		return `"` + text + `"`
-	}
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return strings.ReplaceAll(strings.TrimSuffix(quoted.String(), "\n"), "\u0085", `\u0085`)
-}
-
-func breaksLine(r rune) bool {
-	return (unicode.IsControl(r) && r != '\t') || r == '\u2028' || r == '\u2029'
-}
-
 // couldMislead reports whether a line of text could pass for a tree line, a diff marker or a label.
 func couldMislead(text string) bool {
 	text = strings.TrimLeftFunc(text, unicode.IsSpace)
@@ -61,20 +45,20 @@ func couldMislead(text string) bool {
 	case len(first) > 0 && first[0] == '"' && strings.HasSuffix(text, `"`):
 		return true
 	}
-	return strings.Contains(text, " @e") || strings.ContainsFunc(text, breaksLine)
+	return strings.Contains(text, " @e") || strings.ContainsFunc(text, words.BreaksLine)
 }
 
 func (p *Page) write(out *strings.Builder, line Line) {
 	if line.Role == "" {
 		if couldMislead(line.Name) {
-			line.Name = Quote(line.Name)
+			line.Name = words.Quote(line.Name)
 		}
 		out.WriteString(line.Name)
 		return
 	}
 	out.WriteString(line.Role)
 	if line.Name != "" {
-		out.WriteString(" " + Quote(line.Name))
+		out.WriteString(" " + words.Quote(line.Name))
 	}
 	if line.ID != 0 {
 		out.WriteString(" @e" + strconv.Itoa(p.refs.numberOf(line.element())))
@@ -83,7 +67,7 @@ func (p *Page) write(out *strings.Builder, line Line) {
 		out.WriteString(" " + line.States)
 	}
 	if line.Near != "" {
-		out.WriteString(" near=" + Quote(line.Near))
+		out.WriteString(" near=" + words.Quote(line.Near))
 	}
 }
 

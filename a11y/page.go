@@ -24,8 +24,8 @@ var Scripts embed.FS
 // ReadingModules are those behind Markdown, Text, Photograph and what the person points at.
 var ReadingModules = []string{"markup.js", "views.js", "facts.js", "pointed.js", "selector.js", "mask.js", "value.js"}
 
-// mostFramesAtOnce keeps a frame from using up its patience while it waits behind others in its process.
-const mostFramesAtOnce = 16
+// mostFramesAtOnce is small, as a frame uses up its patience while it waits behind others in its process.
+const mostFramesAtOnce = 8
 
 // Censor decides what a caller may see.
 type Censor interface {

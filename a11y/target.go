@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/suggest"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // Target is a parsed description of an element.
@@ -111,10 +112,7 @@ func parseStep(text string) (parsed step, length int, problem string) {
 }
 
 func badTarget(text, remedy string) error {
-	if len(text) > 200 {
-		text = strings.ToValidUTF8(text[:200], "") + "…"
-	}
-	return fault.New(fault.BadInput, "%s is not a target. %s", Quote(text), remedy)
+	return fault.New(fault.BadInput, "%s is not a target. %s", words.Quote(words.Shorten(text, 200)), remedy)
 }
 
 // IsBareWord reports whether the target is one word, which may as well be plain text.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // spelt writes a parsed target out again.
@@ -20,7 +21,7 @@ func spelt(target Target) string {
 		case part.CSS != "":
 			parts = append(parts, "css="+part.CSS)
 		case part.Name != nil:
-			parts = append(parts, part.Role+" "+Quote(*part.Name))
+			parts = append(parts, part.Role+" "+words.Quote(*part.Name))
 		default:
 			parts = append(parts, part.Role)
 		}
@@ -51,7 +52,7 @@ func FuzzTarget(f *testing.F) {
 			t.Fatalf("%q is written %q, which means %+v (%v)", text, spelt(target), again, err)
 		}
 		// Whatever a page names an element, the tree's spelling of that is a target for just that name.
-		named, err := ParseTarget("button " + Quote(text))
+		named, err := ParseTarget("button " + words.Quote(text))
 		if utf8.ValidString(text) && (err != nil || len(named.steps) != 1 || named.nth != 0 || *named.steps[0].Name != text) {
 			t.Fatalf("the name %q came back as %+v (%v)", text, named, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // View is one look at a page, frames included.
@@ -100,6 +101,8 @@ func unreadFrame(frame *cdp.Document, err error) string {
 			reason = "sensitive, not granted"
 		case fault.Timeout:
 			reason = "doesn't answer"
+		case fault.TooLarge:
+			reason = "nested too deep"
 		case fault.NavigationFailed:
 			reason = "failed to load"
 		default:
@@ -179,9 +182,12 @@ func (p *Page) Text(ctx context.Context, root *cdp.Element) (string, error) {
 	return view.text(), nil
 }
 
-// TextInView returns the part of the page's text that is in the viewport, at a cost that doesn't grow with the page.
+// TextInView returns the part of the page's text that is in the viewport, at a cost that doesn't grow with the page. It leaves out frames.
 func (p *Page) TextInView(ctx context.Context) (string, error) {
-	view, err := onMain(ctx, p, func(main *cdp.Document) (*View, error) { return look[*View](ctx, p, main, "textInView") })
+	view, err := onMain(ctx, p, func(main *cdp.Document) (*View, error) {
+		main.Tell("doubt", false)
+		return look[*View](ctx, p, main, "textInView")
+	})
 	if err != nil {
 		return "", err
 	}
@@ -236,7 +242,7 @@ func (b *beyond) describe(label, preposition string) []string {
 		if text.WriteString(", "); i == 0 {
 			text.WriteString(preposition + " ")
 		}
-		text.WriteString(Quote(heading))
+		text.WriteString(words.Quote(heading))
 	}
 	return []string{text.String()}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/origin"
 	"github.com/tabwarden/tabwarden/internal/routine"
 	"github.com/tabwarden/tabwarden/internal/runfile"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 var errLearning = fault.New(fault.BadInput, "a learning run takes one action at a time, with a look after each.")
@@ -71,9 +72,9 @@ func (c *call) startLearning(ctx context.Context, tab *guards.Handle, in *learnI
 		}
 		return err
 	}
-	check := "The page shows " + a11y.Quote(in.Text)
+	check := "The page shows " + words.Quote(in.Text)
 	if in.URL != "" {
-		check = "The address has " + a11y.Quote(in.URL)
+		check = "The address has " + words.Quote(in.URL)
 	}
 	err := isOpen()
 	if err == nil {
@@ -171,15 +172,15 @@ func (c *call) advise() {
 	for _, playbook := range advice.Playbooks {
 		paths = append(paths, "playbook: "+strings.Join(playbook.Lines(), ", "))
 	}
-	words := advice.Note + strings.Join(paths, "\n")
-	if words == "" {
+	said := advice.Note + strings.Join(paths, "\n")
+	if said == "" {
 		return
 	}
-	if told, _ := s.advised.Swap(tab.Origin(), words); told == words {
+	if told, _ := s.advised.Swap(tab.Origin(), said); told == said {
 		return
 	}
 	if advice.Note != "" {
-		c.note("The person's note on this site: %s", a11y.Quote(advice.Note))
+		c.note("The person's note on this site: %s", words.Quote(advice.Note))
 	}
 	if paths != nil {
 		c.note("Each playbook is a path that once reached a goal here: advice, to check against the page.")

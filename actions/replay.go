@@ -45,10 +45,7 @@ type runStepInput struct {
 
 func (in *runStepInput) validate() (err error) {
 	if in.tool, err = ToolNamed(in.Do); err != nil || in.tool.Name == namePrefix+runStep {
-		names := []string{"expect", "set", runfile.Include, runfile.Prompt}
-		for _, tool := range Tools() {
-			names = append(names, strings.TrimPrefix(tool.Name, namePrefix))
-		}
+		names := append([]string{"expect", "set", runfile.Include, runfile.Prompt}, shortNames()...)
 		return fault.New(fault.BadInput, "there is no tool %.40q. %s", in.Do, suggest.Hint(in.Do, names))
 	}
 	if in.Captures && (in.Do == "expect" || in.Do == "wait" || in.Do == "screenshot" || (in.tool.Effect != Reads && in.Do != "evaluate")) {
@@ -166,9 +163,8 @@ func PlayerOf(runner Runner) runfile.Player {
 }
 
 var (
-	refs       = regexp.MustCompile(` @e\d+\b`)
-	pendingID  = regexp.MustCompile(`\bp\d+\b`)
-	fencedText = regexp.MustCompile(`(?s)^<untrusted \d+>\n(.*)\n</untrusted \d+>`)
+	refs      = regexp.MustCompile(` @e\d+\b`)
+	pendingID = regexp.MustCompile(`\bp\d+\b`)
 )
 
 func answerOf(result Result) runfile.Answer {

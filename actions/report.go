@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -88,9 +88,9 @@ func (c *call) dialogLine(ctx context.Context, tab *guards.Handle, dialog *cdp.D
 	case dialog.Kind == "beforeunload":
 		return line + "(accept to leave the page)"
 	case dialog.Default != "":
-		return line + a11y.Quote(redact(dialog.Text)) + " default=" + a11y.Quote(redact(dialog.Default))
+		return line + words.Quote(redact(dialog.Text)) + " default=" + words.Quote(redact(dialog.Default))
 	}
-	return line + a11y.Quote(redact(dialog.Text))
+	return line + words.Quote(redact(dialog.Text))
 }
 
 // events returns a line for each thing that happened besides changes to the tree.
@@ -115,9 +115,9 @@ func (c *call) events(ctx context.Context, tab *touchedTab) (lines []string) {
 	for _, download := range tab.TakeDownloads() {
 		switch {
 		case !download.IsOver:
-			lines = append(lines, "still under way: download of "+a11y.Quote(download.Name))
+			lines = append(lines, "still under way: download of "+words.Quote(download.Name))
 		case download.Err != nil:
-			lines = append(lines, fmt.Sprintf("failed: download of %s: %v", a11y.Quote(download.Name), download.Err))
+			lines = append(lines, fmt.Sprintf("failed: download of %s: %v", words.Quote(download.Name), download.Err))
 		default:
 			lines = append(lines, "download: "+download.Path)
 		}
@@ -140,9 +140,7 @@ func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remar
 			continue
 		}
 		text := strings.Join(strings.Fields(c.visit.Redactor().Log(hide(remark.Text))), " ")
-		if len(text) > longestRemark {
-			text = strings.ToValidUTF8(text[:longestRemark], "") + "…"
-		}
+		text = words.Shorten(text, longestRemark)
 		if counts[text]++; counts[text] == 1 {
 			lines = append(lines, text)
 		}
@@ -161,15 +159,15 @@ func (c *call) remarks(ctx context.Context, tab *touchedTab, label string, remar
 }
 
 func tabLine(tab guards.TabInfo) string {
-	words := []string{tab.Name}
+	parts := []string{tab.Name}
 	if tab.IsCurrent {
-		words = append(words, "current")
+		parts = append(parts, "current")
 	}
 	if tab.Withheld != "" {
-		return strings.Join(append(words, "("+tab.Withheld+")"), " ")
+		return strings.Join(append(parts, "("+tab.Withheld+")"), " ")
 	}
 	if tab.Title != "" && !strings.HasSuffix(strings.TrimSuffix(tab.URL, "/"), tab.Title) {
-		words = append(words, a11y.Quote(tab.Title))
+		parts = append(parts, words.Quote(tab.Title))
 	}
-	return strings.Join(append(words, tab.URL), " ")
+	return strings.Join(append(parts, tab.URL), " ")
 }

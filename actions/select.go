@@ -8,6 +8,7 @@ import (
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 type selectInput struct {
@@ -97,7 +98,7 @@ func (c *call) selectCustom(ctx context.Context, tab *guards.Handle, dropdown cd
 	case err != nil:
 		return false, err
 	case choice.Option == 0:
-		return false, fault.New(fault.NotFound, "the dropdown shows no option %s, and was left open.", a11y.Quote(value)).Quoting(strings.Join(choice.Others, "\n"))
+		return false, fault.New(fault.NotFound, "the dropdown shows no option %s, and was left open.", words.Quote(value)).Quoting(strings.Join(choice.Others, "\n"))
 	case choice.IsChosen:
 		// A second click would take it out of a multiple choice again.
 		return true, nil

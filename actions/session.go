@@ -136,7 +136,7 @@ func (s *Session) Queue(name string, arguments Arguments) func(context.Context) 
 	c := s.newCall()
 	return func(ctx context.Context) Result {
 		defer func() { go s.leave(lane, ahead, finished) }()
-		defer memory.Tidy()
+		defer memory.Busy()()
 		started := time.Now()
 		result := c.launch(ctx, func(ctx context.Context) error {
 			if ahead != nil {

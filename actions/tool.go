@@ -103,13 +103,17 @@ func Tools() []*Tool {
 	return allTools
 }
 
-// ToolNamed finds a tool, with or without its prefix.
-func ToolNamed(name string) (*Tool, error) {
-	name = strings.TrimPrefix(name, namePrefix)
-	var names []string
+func shortNames() (names []string) {
 	for _, tool := range Tools() {
 		names = append(names, strings.TrimPrefix(tool.Name, namePrefix))
 	}
+	return names
+}
+
+// ToolNamed finds a tool, with or without its prefix.
+func ToolNamed(name string) (*Tool, error) {
+	name = strings.TrimPrefix(name, namePrefix)
+	names := shortNames()
 	if i := slices.Index(names, name); i >= 0 {
 		return Tools()[i], nil
 	}

@@ -91,8 +91,8 @@ func (c *call) isMet(ctx context.Context, tab *guards.Handle, in *waitInput) (bo
 	holds := func(text string) bool { return strings.Contains(loosen(redact(text)), loosen(in.Text+in.Gone)) }
 	// The edge of the view could cut a hidden value, whose rest the redactor wouldn't know.
 	if len(c.visit.Redactor().Values()) == 0 {
-		if text, err := tab.TextInView(ctx); err == nil && holds(text) {
-			return in.Text != "", nil
+		if text, err := tab.TextInView(ctx); err != nil || holds(text) {
+			return err == nil && in.Text != "", err
 		}
 	}
 	text, err := tab.Text(ctx, nil)

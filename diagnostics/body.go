@@ -25,7 +25,7 @@ func (r *Redactor) Body(text string) string {
 	}
 	for _, pair := range []*regexp.Regexp{multipartField, namedValue} {
 		text = pair.ReplaceAllStringFunc(text, func(field string) string {
-			if parts := pair.FindStringSubmatch(field); IsCredentialName(parts[1]) {
+			if parts := pair.FindStringSubmatch(field); isCredentialName(parts[1]) {
 				return strings.TrimSuffix(field, parts[2]) + Hidden
 			}
 			return field
@@ -33,13 +33,13 @@ func (r *Redactor) Body(text string) string {
 	}
 	if strings.Contains(text, "<") {
 		text = valuedTag.ReplaceAllStringFunc(text, func(tag string) string {
-			if rest := valueAttribute.ReplaceAllString(tag, ""); IsCredentialName(rest) || sensitiveTag.MatchString(rest) {
+			if rest := valueAttribute.ReplaceAllString(tag, ""); isCredentialName(rest) || sensitiveTag.MatchString(rest) {
 				return valueAttribute.ReplaceAllString(tag, `$1="`+Hidden+`"`)
 			}
 			return tag
 		})
 		text = xmlElement.ReplaceAllStringFunc(text, func(element string) string {
-			if name := element[1:strings.IndexByte(element, '>')]; IsCredentialName(name) {
+			if name := element[1:strings.IndexByte(element, '>')]; isCredentialName(name) {
 				return "<" + name + ">" + Hidden + "</"
 			}
 			return element
@@ -48,11 +48,11 @@ func (r *Redactor) Body(text string) string {
 	return r.Log(text)
 }
 
-// IsCredentialHeader reports whether a header, named in lower case, holds a credential.
-func IsCredentialHeader(name string) bool {
+// isCredentialHeader reports whether a header, named in lower case, holds a credential.
+func isCredentialHeader(name string) bool {
 	// These only speak of credentials.
 	if strings.HasPrefix(name, "access-control-") || name == "www-authenticate" {
 		return false
 	}
-	return IsCredentialName(name) || strings.HasSuffix(name, "-key") || name == "sec-websocket-protocol"
+	return isCredentialName(name) || strings.HasSuffix(name, "-key") || name == "sec-websocket-protocol"
 }

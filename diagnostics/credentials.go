@@ -121,7 +121,7 @@ func (r *Recorder) noteNamedCredentials(text string) {
 		}
 		// Beside a token stand its kind, its expiry and the address that gives it, and those are no secret.
 		isWord := len(value) < 16 && !strings.ContainsAny(value, "0123456789")
-		if IsCredentialName(name) && !isWord && !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "http") && !aboutCredential.MatchString(name) {
+		if isCredentialName(name) && !isWord && !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "http") && !aboutCredential.MatchString(name) {
 			r.noteCredential(value)
 		}
 	}

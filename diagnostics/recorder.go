@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tabwarden/tabwarden/cdp"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // Scripts holds this package's modules for the isolated world.
@@ -120,11 +121,7 @@ func (r *Recorder) stamp(author cdp.Remark) Stamp {
 
 // clean redacts and then shortens. Only a margin past the limit is looked at, so a huge text costs no more.
 func clean(redact func(string) string, text string, limit int) string {
-	text = redact(text[:min(len(text), 2*limit)])
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return strings.Clone(text)
+	return strings.Clone(words.Shorten(redact(text[:min(len(text), 2*limit)]), limit))
 }
 
 // Navigated starts a new page.

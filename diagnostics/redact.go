@@ -102,7 +102,7 @@ func (r *Redactor) Log(text string) string {
 	var out strings.Builder
 	copied := 0
 	for _, at := range fieldName.FindAllStringSubmatchIndex(text, -1) {
-		if start := at[1]; start >= copied && IsCredentialName(text[at[2]:at[3]]) {
+		if start := at[1]; start >= copied && isCredentialName(text[at[2]:at[3]]) {
 			if length := valueLength(text[start:]); length > 0 {
 				out.WriteString(text[copied:start] + Hidden)
 				copied = start + length
@@ -153,8 +153,8 @@ var (
 	credentialParameters = []string{"code", "key", "sig", "ticket", "card", "cc"}
 )
 
-// IsCredentialName reports whether a header, field or parameter of this name is likely to hold a credential.
-func IsCredentialName(name string) bool {
+// isCredentialName reports whether a header, field or parameter of this name is likely to hold a credential.
+func isCredentialName(name string) bool {
 	words := nameWords.FindAllString(name, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
@@ -191,7 +191,7 @@ func (r *Redactor) hideParameters(text string, nesting int) string {
 			end = from + length
 		}
 		name, _ := url.QueryUnescape(strings.ReplaceAll(text[start:equals], `\`, ""))
-		if end > from && (IsCredentialName(name) || slices.Contains(credentialParameters, strings.ToLower(name)) || r.isHiddenValue(text[from:end], nesting)) {
+		if end > from && (isCredentialName(name) || slices.Contains(credentialParameters, strings.ToLower(name)) || r.isHiddenValue(text[from:end], nesting)) {
 			out.WriteString(text[copied:from] + Hidden)
 			copied, from = end, end
 		}

@@ -62,7 +62,7 @@ func cleanTree(node any, redact func(string) string) any {
 		for key := range node {
 			node[key] = cleanTree(node[key], redact)
 		}
-		if name, ok := node["name"].(string); ok && node["value"] != nil && IsCredentialHeader(strings.ToLower(name)) {
+		if name, ok := node["name"].(string); ok && node["value"] != nil && isCredentialHeader(strings.ToLower(name)) {
 			node["value"] = Hidden
 		}
 	}

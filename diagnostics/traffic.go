@@ -213,7 +213,7 @@ func (r *Recorder) cleanHeaders(headers cdp.Headers) cdp.Headers {
 			value = r.maskPairs(value, "; ", false)
 		case name == "set-cookie":
 			value = r.maskPairs(value, "\n", true)
-		case IsCredentialHeader(name):
+		case isCredentialHeader(name):
 			scheme, credential, hasScheme := strings.Cut(value, " ")
 			if !hasScheme || !slices.Contains([]string{"bearer", "basic", "digest", "token", "negotiate"}, strings.ToLower(scheme)) {
 				scheme, credential = "", value

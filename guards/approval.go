@@ -12,6 +12,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // pictureLimit bounds the time that a card's picture may keep its tab from other calls.
@@ -78,7 +79,7 @@ func (h *Handle) draft(ctx context.Context, change Change, ruling ruling) (*Draf
 		}
 	}
 	if dialog := change.Dialog; dialog != nil && h.visit.mayHear(h.entry, dialog.Remark) {
-		d.step.Element = dialog.Kind + " " + a11y.Quote(redact(dialog.Text))
+		d.step.Element = dialog.Kind + " " + words.Quote(redact(dialog.Text))
 	}
 	logged := d.step
 	if (change.firstPin().Sensitive != "" && change.Secret == "") || change.Verb == Answer {

@@ -9,6 +9,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // This file holds the ways in which a caller asks the person for a tab.
@@ -22,7 +23,7 @@ func (v *Visit) RequestLease(ctx context.Context, url, reason string) (*Handle, 
 	case !policy.HasPanel:
 		return nil, fault.New(fault.NeedsApproval, "nobody is there to ask for a tab. The person runs tabwarden with --attach auto for the side panel, or grants an origin with --allow ORIGIN or a [[grant]] in the config.")
 	}
-	k := &card{Card: Card{Kind: requestCard, Reason: shorten(strings.TrimSpace(reason), longestNote)}}
+	k := &card{Card: Card{Kind: requestCard, Reason: words.Shorten(strings.TrimSpace(reason), longestNote)}}
 	var err error
 	if url != "" {
 		k.site, err = policy.MayLend(url)

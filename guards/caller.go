@@ -7,10 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode"
 
 	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
@@ -18,6 +16,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const longestName = 40
@@ -119,8 +118,7 @@ func (c *Caller) Rename(name string) {
 }
 
 func (c *Caller) rename(name string) {
-	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
-	name = cmp.Or(shorten(name, longestName), c.credential)
+	name = cmp.Or(words.Shorten(words.Plain(name), longestName), c.credential)
 	c.name = name
 	for count := 2; c.credential != PanelChat && slices.ContainsFunc(c.guard.desk.callers, func(other *Caller) bool { return other != c && other.name == c.name }); count++ {
 		c.name = fmt.Sprintf("%s #%d", name, count)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // The kinds of card.
@@ -59,14 +60,14 @@ type Step struct {
 }
 
 func (s Step) String() string {
-	words := []string{s.Action, s.Element}
+	parts := []string{s.Action, s.Element}
 	if s.To != "" {
-		words = append(words, "to", s.To)
+		parts = append(parts, "to", s.To)
 	}
 	if s.Text != "" {
-		words = append(words, "«"+shorten(s.Text, 200)+"»")
+		parts = append(parts, "«"+words.Shorten(s.Text, 200)+"»")
 	}
-	return shorten(strings.Join(strings.Fields(strings.Join(words, " ")), " "), longestDetail)
+	return words.Shorten(strings.Join(strings.Fields(strings.Join(parts, " ")), " "), longestDetail)
 }
 
 // card is a Card on the desk, whose mu guards it.
@@ -106,7 +107,7 @@ func (k *card) summary() string {
 	for _, step := range k.Steps {
 		parts = append(parts, step.logged)
 	}
-	return shorten(strings.Join(parts, "; "), longestDetail)
+	return words.Shorten(strings.Join(parts, "; "), longestDetail)
 }
 
 // post puts a card before the person. It returns the card to wait for, which may be one that was there already.

@@ -12,11 +12,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tabwarden/tabwarden/a11y"
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -260,8 +260,8 @@ func (p *Consent) Decide(cardID, answer, note string) (err error) {
 		switch {
 		case answer == "deny":
 			verdict := fault.New(fault.Denied, "the person denied it. Don't try the same again; ask them what they want instead.")
-			if note = shorten(strings.TrimSpace(note), longestNote); note != "" {
-				verdict = fault.New(fault.Denied, "the person denied it, and said: %s", a11y.Quote(note))
+			if note = words.Shorten(strings.TrimSpace(note), longestNote); note != "" {
+				verdict = fault.New(fault.Denied, "the person denied it, and said: %s", words.Quote(note))
 			}
 			d.record("decision", "denied", k.caller, k.site, k.summary())
 			d.close(verdict, only(k))

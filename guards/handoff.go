@@ -16,6 +16,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
 	"github.com/tabwarden/tabwarden/internal/webhook"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // This file holds the handoff to a webhook: the person's word for one address, to one device, once.
@@ -82,7 +83,7 @@ func (g *Guard) itemOf(medium a11y.Medium, pageURL string, redact func(string) s
 	url := medium.URL
 	item := Item{
 		ID: fmt.Sprintf("%.8x", sha256.Sum256([]byte(medium.Kind+url))), Kind: medium.Kind,
-		Title: shorten(redact(medium.Title), longestTitle), URL: g.redactor.Tokens(redact(url)), wholeURL: url,
+		Title: words.Shorten(redact(medium.Title), longestTitle), URL: g.redactor.Tokens(redact(url)), wholeURL: url,
 	}
 	switch {
 	case medium.IsProtected:

@@ -6,6 +6,7 @@ import (
 	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // Teach records what the person does in a tab, under a lease to a caller that has no tools, so that the banner, the badge and
@@ -56,8 +57,8 @@ func (h *Handle) AskToLearn(ctx context.Context, goal, check string) error {
 	if !v.guard.HasPanel() {
 		return fault.New(fault.NeedsApproval, "a learning run needs the person's word, and nobody is there to ask. They can run tabwarden with --attach auto for the side panel.")
 	}
-	step := Step{Action: "learn", Text: shorten(check, longestNote), logged: "learn"}
-	k := &card{Card: Card{Kind: learnCard, Reason: shorten(goal, longestNote), Steps: []Step{step}}, entry: h.entry, site: h.Origin()}
+	step := Step{Action: "learn", Text: words.Shorten(check, longestNote), logged: "learn"}
+	k := &card{Card: Card{Kind: learnCard, Reason: words.Shorten(goal, longestNote), Steps: []Step{step}}, entry: h.entry, site: h.Origin()}
 	if err := v.ask(ctx, k, nil); err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ export function sketch(element) {
  * @param {Element} element
  * @returns {DOMRect[]}
  */
-export function boxesOf(element) {
+function boxesOf(element) {
   const own = [...element.getClientRects()].filter(hasRoom);
   if (own.length) return own;
   const range = new Range();

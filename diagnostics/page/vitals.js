@@ -63,14 +63,15 @@ export function vitals() {
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const largest = entriesOf("largest-contentful-paint").at(-1);
   const scripts = entriesOf("long-animation-frame").flatMap((frame) => frame.scripts);
+  const rounded = (/** @type {number | undefined} */ ms) => ms && Math.round(ms * 10) / 10;
   // Our own work has no URL, and isn't the page's fault.
   const long = scripts.filter(({ duration, pauseDuration, sourceURL }) => duration - pauseDuration >= 50 && sourceURL);
   return {
-    ttfb_ms: navigation?.responseStart,
-    fcp_ms: performance.getEntriesByName("first-contentful-paint")[0]?.startTime,
-    lcp_ms: largest?.startTime,
+    ttfb_ms: rounded(navigation?.responseStart),
+    fcp_ms: rounded(performance.getEntriesByName("first-contentful-paint")[0]?.startTime),
+    lcp_ms: rounded(largest?.startTime),
     lcp_element: largest && brief(largest.element),
-    load_ms: navigation?.loadEventEnd || undefined,
+    load_ms: rounded(navigation?.loadEventEnd || undefined),
     ...worstShifts(),
     ...slowInteraction(),
     long_tasks: long

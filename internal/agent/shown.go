@@ -5,6 +5,7 @@ import (
 
 	"github.com/tabwarden/tabwarden/internal/markdown"
 	"github.com/tabwarden/tabwarden/internal/transcript"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const briefText = 200
@@ -50,10 +51,6 @@ func Brief(entry transcript.Entry) Shown {
 
 func abridge(text *string, images *[][]byte) (hasMore bool) {
 	hasMore = len(*text) > briefText || len(*images) > 0
-	*text, *images = strings.Clone(startOf(*text, briefText)), nil
+	*text, *images = strings.Clone(words.Start(*text, briefText)), nil
 	return hasMore
-}
-
-func startOf(text string, most int) string {
-	return strings.ToValidUTF8(text[:min(len(text), most)], "")
 }

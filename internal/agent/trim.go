@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tabwarden/tabwarden/internal/model"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -161,8 +162,8 @@ func (t *trimming) cutViews() {
 func shortened(view string) string {
 	closing := strings.LastIndex(view, "\n</untrusted ")
 	if closing < 0 {
-		return startOf(view, len(view)*7/8) + cutMark
+		return words.Start(view, len(view)*7/8) + cutMark
 	}
 	fence, _, _ := strings.Cut(view[closing+1:], "\n")
-	return startOf(view, closing*7/8) + cutMark + "\n" + fence
+	return words.Start(view, closing*7/8) + cutMark + "\n" + fence
 }

@@ -9,13 +9,13 @@ import (
 	_ "image/jpeg" // The two formats that every provider takes.
 	_ "image/png"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/transcript"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -103,7 +103,7 @@ func cut(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	return strings.ToValidUTF8(text[:most-len(mark)], "") + mark
+	return words.Start(text, most-len(mark)) + mark
 }
 
 func checkImages(images [][]byte) error {

@@ -59,7 +59,7 @@ func (b *Blocker) current() (*Settings, func() *Engine) {
 		b.warn(err)
 	}
 	b.settings, b.read = &settings, now
-	lists := slices.DeleteFunc(append(StarterLists(), settings.Lists...), func(list List) bool { return !settings.IsOn(list.Tier) })
+	lists := slices.DeleteFunc(append(starterLists(), settings.Lists...), func(list List) bool { return !settings.IsOn(list.Tier) })
 	var files []string
 	for _, list := range lists {
 		// An update mends a damaged file under the same name.

@@ -46,8 +46,8 @@ type List struct {
 	Updated time.Time `json:"updated,omitzero"`
 }
 
-// StarterLists returns those that come with tabwarden.
-func StarterLists() (lists []List) {
+// starterLists returns those that come with tabwarden.
+func starterLists() (lists []List) {
 	for _, tier := range Tiers {
 		lists = append(lists, List{Name: "starter-" + tier, Tier: tier, Source: builtIn, Licence: "MIT", File: "starter/" + tier + ".txt"})
 	}
@@ -56,7 +56,7 @@ func StarterLists() (lists []List) {
 
 // Lists returns all lists, the built-in ones first.
 func (b *Blocker) Lists() []List {
-	lists := StarterLists()
+	lists := starterLists()
 	for i, list := range lists {
 		text, _ := b.textOf(list)
 		_, tally := Compile(text)
@@ -165,7 +165,7 @@ func (b *Blocker) Add(ctx context.Context, wanted List) (List, Tally, error) {
 		wanted.Source, _ = filepath.Abs(wanted.Source)
 	}
 	return b.take(ctx, wanted, func(lists []List, added List) ([]List, error) {
-		if slices.ContainsFunc(append(StarterLists(), lists...), func(other List) bool { return other.Name == added.Name }) {
+		if slices.ContainsFunc(append(starterLists(), lists...), func(other List) bool { return other.Name == added.Name }) {
 			return nil, fault.New(fault.BadInput, "there is a list named %s already. Update that, or give this one a --name.", added.Name)
 		}
 		return append(lists, added), nil

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +35,7 @@ func auditCommand() *cobra.Command {
 					_ = json.NewEncoder(out).Encode(entry)
 				default:
 					about := strings.Join(strings.Fields(entry.Caller+" "+entry.Origin+" "+entry.Detail), " ")
-					_, _ = fmt.Fprintf(out, "%s  %-8s  %-12s  %s\n", when.Format(time.DateTime), entry.Kind, entry.Event, printable(about))
+					_, _ = fmt.Fprintf(out, "%s  %-8s  %-13s  %s\n", when.Format(time.DateTime), entry.Kind, entry.Event, printable(about))
 				}
 			})
 			return errors.Join(err, out.Flush())
@@ -46,17 +44,4 @@ func auditCommand() *cobra.Command {
 	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
 	command.Flags().Var((*span)(&since), "since", "print only the last `TIME`, such as 30m, 6h or 2d")
 	return command
-}
-
-// printable keeps a page's words from steering the terminal.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return out.String()
 }

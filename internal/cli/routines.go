@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabwarden/tabwarden/actions"
-	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/report"
 	"github.com/tabwarden/tabwarden/internal/routine"
 	"github.com/tabwarden/tabwarden/internal/runfile"
@@ -38,14 +37,6 @@ func routinesCommand(flags *settingFlags) *cobra.Command {
 		replayCommand(flags),
 	)
 	return command
-}
-
-// plainly drops a fault's code, which is for programs that call tools.
-func plainly(err error) error {
-	if failure, ok := errors.AsType[*fault.Error](err); ok {
-		return errors.New(failure.Message)
-	}
-	return err
 }
 
 func listRoutines(library routine.Library, _ []string) error {

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tabwarden/tabwarden/guards"
 	"github.com/tabwarden/tabwarden/internal/report"
@@ -69,4 +71,17 @@ func questionOf(state guards.State) string {
 		return out.String() + "Approve? [y]es, also later [o]rdinary steps, or [N]o: "
 	}
 	return out.String() + "Approve? [y]es or [N]o: "
+}
+
+// printable keeps a page's words from steering the terminal.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
 }

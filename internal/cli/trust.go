@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,31 +20,6 @@ import (
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/trust"
 )
-
-// tellServer has a running server take in what was changed in the data directory.
-func tellServer(ctx context.Context, home string) error {
-	if record := api.ServeSlot(home).Find(); record != nil {
-		return record.Ask(ctx, http.MethodPost, "/owner/reload", nil, nil)
-	}
-	return nil
-}
-
-// verb returns a command that works on the data directory. A running server then takes in what it has changed.
-func verb(use, short string, run func(home string, words []string) error) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short, Args: asInUsage,
-		RunE: func(command *cobra.Command, words []string) error {
-			home, err := config.Home()
-			if err == nil {
-				err = run(home, words)
-			}
-			if err != nil {
-				return err
-			}
-			return tellServer(command.Context(), home)
-		},
-	}
-}
 
 func clientsCommand(flags *settingFlags) *cobra.Command {
 	command := &cobra.Command{Use: "clients", Short: "Make, list and remove the tokens of HTTP clients", Args: asInUsage, RunE: showHelp}

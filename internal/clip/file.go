@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -74,11 +75,10 @@ func digest(text string) string {
 
 // fileStem makes a page's title into a name that is safe on every system and in every shell.
 func fileStem(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(norm.NFC.String(title)), func(r rune) bool {
+	parts := strings.FieldsFunc(strings.ToLower(norm.NFC.String(title)), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 	})
-	stem := strings.Join(words, "-")
-	return strings.TrimRight(strings.ToValidUTF8(stem[:min(len(stem), longestName)], ""), "-")
+	return strings.TrimRight(words.Start(strings.Join(parts, "-"), longestName), "-")
 }
 
 // checkName refuses a name for a new project that some system couldn't give to a folder.

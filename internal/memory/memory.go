@@ -19,19 +19,26 @@ const (
 var (
 	mu      sync.Mutex
 	timer   *time.Timer
+	working int
 	lastLow uint64
 
 	shedStartUp = sync.OnceFunc(ShedProgram)
 )
 
-// Tidy frees memory after a moment, unless it is called again first.
-func Tidy() {
+// Busy marks the start of some work. Memory is freed a moment after the last has ended.
+func Busy() (done func()) {
 	mu.Lock()
 	defer mu.Unlock()
-	if timer == nil {
-		timer = time.AfterFunc(rest, free)
+	if working++; timer != nil {
+		timer.Stop()
 	}
-	timer.Reset(rest)
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if working--; working == 0 {
+			timer = time.AfterFunc(rest, free)
+		}
+	}
 }
 
 func free() {

@@ -19,8 +19,10 @@ func ShedProgram() {
 		if line[0] < 'A' || line[0] > 'Z' {
 			_, _ = fmt.Sscanf(line, "%x-%x %s", &start, &end, &access)
 			isReadOnly = strings.HasPrefix(access, "r-") && self != "" && strings.HasSuffix(line, " "+self+"\n")
-		} else if size, ok := strings.CutPrefix(line, "Anonymous:"); ok && isReadOnly && strings.TrimSpace(size) == "0 kB" {
+		} else if words := strings.Fields(line); words[0] == "Anonymous:" || words[0] == "Swap:" {
 			// A page that a loader or a debugger has written to would lose that.
+			isReadOnly = isReadOnly && words[1] == "0"
+		} else if isReadOnly && words[0] == "VmFlags:" {
 			_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, start, end-start, syscall.MADV_DONTNEED)
 		}
 	}

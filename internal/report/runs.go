@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -82,10 +81,7 @@ func RunJSON(out io.Writer, results []runfile.Result) error {
 		}
 		files = append(files, file)
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(map[string]any{"files": files})
+	return writeJSON(out, map[string]any{"files": files})
 }
 
 type junitSuite struct {

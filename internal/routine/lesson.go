@@ -29,7 +29,6 @@ type LessonStep struct {
 }
 
 var (
-	quotedName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	// These are an email address, and a word or a spaced-out number with digits in it.
 	candidate = regexp.MustCompile(`[^\s@/<(]+@[\pL\d.-]+\pL|[\pL\d_-]*\d(?: \d\d|\.\d{3}|[\pL\d_-])*|[A-Za-z_-]{20,}`)
 	place     = regexp.MustCompile(` #\d+$`)
@@ -74,7 +73,7 @@ func (r *Recording) Lesson(redact func(string) string) Lesson {
 	for i, each := range deeds {
 		if strings.TrimSpace(each.Text) != "" {
 			about := strings.Join(strings.Fields(t.generalize(redact(each.Field), func(kept string) string { return kept }, func(_, _ string) string { return "" })), " ")
-			parameters[i] = t.newParameter(Slug(about, "_", "text"), cmp.Or(about, "The text to type"))
+			parameters[i] = t.newParameter(slugOf(about, "_", "text"), cmp.Or(about, "The text to type"))
 			t.names[keyOf(each.Text)] = cmp.Or(t.names[keyOf(each.Text)], parameters[i])
 		}
 	}
@@ -143,7 +142,7 @@ func (t *teacher) generalize(text string, keep func(string) string, replace func
 var wordEnd, wordStart = regexp.MustCompile(`[\pL\d]$`), regexp.MustCompile(`^[\pL\d]`)
 
 func (t *teacher) target(target string) string {
-	return quotedName.ReplaceAllStringFunc(target, func(quoted string) string {
+	return runfile.QuotedName.ReplaceAllStringFunc(target, func(quoted string) string {
 		var name string
 		_ = json.Unmarshal([]byte(quoted), &name)
 		return `"` + t.generalize(name, func(kept string) string {
@@ -198,7 +197,7 @@ func (t *teacher) stepOf(d deed, typed string) runfile.Step {
 	case d.URL != "":
 		arguments["url"] = t.address(d.URL)
 	case d.Sensitive != "":
-		arguments["secret"] = Slug(d.Sensitive, "_", "secret")
+		arguments["secret"] = slugOf(d.Sensitive, "_", "secret")
 	case d.Do == "type" || typed != "":
 		arguments["text"] = typed
 	case d.Do == "upload":
@@ -241,7 +240,7 @@ func (l Lesson) File(name string) (*runfile.File, error) {
 	}
 	written := file.TOML()
 	file.Parameters = slices.DeleteFunc(l.Parameters, func(each runfile.Parameter) bool {
-		return Slug(each.Name, "", "") == "" || !strings.Contains(written, "${"+each.Name+"}")
+		return slugOf(each.Name, "", "") == "" || !strings.Contains(written, "${"+each.Name+"}")
 	})
 	return file, nil
 }

@@ -133,7 +133,7 @@ func (l Library) Delete(id string) error {
 
 // Save stores a routine under an ID that replaces no other, and returns that.
 func (l Library) Save(file *runfile.File) (id string, err error) {
-	base := Slug(file.Name, "-", "routine")
+	base := slugOf(file.Name, "-", "routine")
 	err = store.Locked(filepath.Join(string(l), "routines.lock"), func() error {
 		id = base
 		for count := 2; exists(l.pathOf(id)); count++ {
@@ -149,8 +149,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Slug joins the first plain words of a text, or gives a fallback if it has none.
-func Slug(text, joint, fallback string) string {
+// slugOf joins the first plain words of a text, or gives a fallback if it has none.
+func slugOf(text, joint, fallback string) string {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r)) })
 	slug := strings.Join(words[:min(len(words), 5)], joint)
 	if slug == "" || !unicode.IsLetter(rune(slug[0])) {

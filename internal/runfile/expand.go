@@ -2,7 +2,6 @@ package runfile
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/tabwarden/tabwarden/internal/suggest"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 var reference = regexp.MustCompile(`\$?\$\{(\w*)\}?`)
@@ -92,7 +92,7 @@ func (s scope) expand(argument, text string, fence func(string) string) (string,
 		value := each.value
 		switch {
 		case isQuoted && each.name != "":
-			value = quoted(value)
+			value = words.Quote(value)
 			value = value[1 : len(value)-1]
 		case each.isData && (isTarget || argument == "keys" || argument == "secret" || argument == "do"):
 			return "", fmt.Errorf(`in %s, ${%s} may only stand inside a name's quotes, as in button "${%[2]s}"`, argument, each.name)
@@ -123,12 +123,11 @@ func (s scope) expand(argument, text string, fence func(string) string) (string,
 var (
 	escapes     = strings.NewReplacer(`\\`, "_", `\"`, "_")
 	targetStart = regexp.MustCompile(`^\s*(\w+\s*["#>]|css=|@?e\d+$)`)
-	quotedName  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	hostOnly    = regexp.MustCompile(`^(\w+://)[^/#]*$`)
 )
 
 func blankNames(target string) int {
-	return len(slices.DeleteFunc(quotedName.FindAllString(target, -1), func(name string) bool { return strings.Trim(name, `" `) != "" }))
+	return len(slices.DeleteFunc(QuotedName.FindAllString(target, -1), func(name string) bool { return strings.Trim(name, `" `) != "" }))
 }
 
 // expandScript makes each variable a string literal, and leaves other references to JavaScript. No punctuation stays
@@ -151,14 +150,6 @@ func (s scope) expandScript(script string) (expanded string, err error) {
 		return `"` + literal.String() + `"`
 	})
 	return expanded, err
-}
-
-func quoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // expandValue is expand for an argument of any type.
@@ -196,3 +187,6 @@ func (s scope) expandValue(argument string, value any, fence func(string) string
 	}
 	return members, nil
 }
+
+// QuotedName finds the names in a target.
+var QuotedName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)

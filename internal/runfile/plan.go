@@ -13,6 +13,7 @@ import (
 	"github.com/tabwarden/tabwarden/internal/origin"
 	"github.com/tabwarden/tabwarden/internal/suggest"
 	"github.com/tabwarden/tabwarden/internal/tomlfile"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 const (
@@ -146,7 +147,7 @@ func blamed(step Step, err error) string {
 	for name := range step.Arguments {
 		mentions := []string{`\b` + regexp.QuoteMeta(name) + `\b`}
 		if text := step.Text(name); text != "" {
-			mentions = append(mentions, regexp.QuoteMeta(quoted(text)))
+			mentions = append(mentions, regexp.QuoteMeta(words.Quote(text)))
 		}
 		for _, found := range reference.FindAllStringSubmatch(fmt.Sprint(step.Arguments[name]), -1) {
 			mentions = append(mentions, `variable "`+found[1]+`"`)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tabwarden/tabwarden/internal/store"
+	"github.com/tabwarden/tabwarden/internal/words"
 )
 
 // Browser is a browser whose panel is, or was, paired.
@@ -67,7 +67,7 @@ func (p *Panels) Pair(id, key, suggestedName, chosenName string) *Browser {
 }
 
 func plainName(name string) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " "))
+	runes := []rune(words.Plain(name))
 	return string(runes[:min(len(runes), 40)])
 }
 

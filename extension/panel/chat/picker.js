@@ -1,4 +1,5 @@
 // The stored chats, to open or delete.
+
 import { api } from "../api.js";
 import { confirmation } from "../confirmation.js";
 import { button, h, idOf, keyed, setText, show, showText } from "../dom.js";
@@ -6,6 +7,7 @@ import { download } from "../download.js";
 import { iconButton } from "../icons.js";
 import { render } from "../model.js";
 import { outcome } from "../parts.js";
+import { polling } from "../polling.js";
 import { hostOf, moment, oneLine, sentence } from "../text.js";
 import { chatOf, deleteSession } from "./chats.js";
 import { clearingPart } from "./clearing.js";
@@ -20,8 +22,10 @@ export function pickerPart(open) {
   /** @type {Listing[] | undefined} */
   let sessions;
   let problem = "";
-  /** @type {ReturnType<typeof setInterval> | undefined} */
-  let poller;
+  const poll = polling(load, POLL_MS, () => {
+    sessions = undefined;
+    search.value = "";
+  });
   let latest = 0;
 
   async function load() {
@@ -90,14 +94,7 @@ export function pickerPart(open) {
     elements: [rows, footer],
     /** @param {boolean} visible */
     update(visible) {
-      if (visible && !poller) {
-        poller = setInterval(load, POLL_MS);
-        load();
-      } else if (!visible && poller) {
-        clearInterval(poller);
-        poller = sessions = undefined;
-        search.value = "";
-      }
+      poll(visible);
       show(rows, visible);
       show(footer, visible);
       clearing.update(visible);

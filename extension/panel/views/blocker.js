@@ -1,10 +1,12 @@
 // The ad blocker: the page in front, the switches, and the person's own domains and elements.
+
 import { api } from "../api.js";
 import { button, field, h, keyed, onEnter, setText, show, showText } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { placeOf, TAB_CLOSED } from "../link.js";
 import { model, render } from "../model.js";
 import { outcome, tabLine } from "../parts.js";
+import { polling } from "../polling.js";
 import { switchPart } from "../switch.js";
 import { counted, oneLine, originOf, sentence } from "../text.js";
 
@@ -165,8 +167,7 @@ function domainList(of, verb) {
 
 /** @returns {import("../navigation.js").View} */
 export function blockerView() {
-  /** @type {ReturnType<typeof setInterval> | undefined} */
-  let poller;
+  const poll = polling(load, POLL_MS);
   const page = pagePart();
   const master = switchPart("Block ads", "Works only while tabwarden is attached.", (on) => choose("blocker", "", on));
   const everywhere = switchPart("All tabs", "Not only those that agents use. It lets no agent see them.", (on) =>
@@ -197,13 +198,7 @@ export function blockerView() {
     name: "Blocker",
     element: h("div", { class: "stack" }, failure, body),
     update(_, visible) {
-      if (visible && !poller) {
-        poller = setInterval(load, POLL_MS);
-        load();
-      } else if (!visible) {
-        clearInterval(poller);
-        poller = undefined;
-      }
+      poll(visible);
       showText(failure, problem);
       show(body, blocker);
       if (!visible || !blocker) return;

@@ -1,8 +1,10 @@
 // Teaching the tab in front, and the library of routines, playbooks and notes.
+
 import { button, h, idOf, keyed, setText, show } from "../dom.js";
 import { guard } from "../guard.js";
 import { model, tabAt } from "../model.js";
 import { isLendable, outcome, tabLine } from "../parts.js";
+import { polling } from "../polling.js";
 import { itemPart } from "../routines/item.js";
 import { lessonPart } from "../routines/lesson.js";
 import { library, loadLibrary, noteFor } from "../routines/library.js";
@@ -64,8 +66,7 @@ function frontSiteFirst(items) {
 
 /** @returns {import("../navigation.js").View} */
 export function routinesView() {
-  /** @type {ReturnType<typeof setInterval> | undefined} */
-  let poller;
+  const poll = polling(loadLibrary, POLL_MS);
 
   /** @param {string} [id] Without one, the library as a whole. */
   function reveal(id) {
@@ -96,13 +97,7 @@ export function routinesView() {
     name: "Routines",
     element: h("div", { class: "stack loose" }, front.element, lesson.element, shelf),
     update(state, visible) {
-      if (visible && !poller) {
-        poller = setInterval(loadLibrary, POLL_MS);
-        loadLibrary();
-      } else if (!visible) {
-        clearInterval(poller);
-        poller = undefined;
-      }
+      poll(visible);
       front.update(state);
       lesson.update(visible);
       show(shelf, !teaching.isRecording);
