@@ -219,7 +219,7 @@ func TestLosingATabOrTheBrowserIsNamedAndRepeatsNothing(t *testing.T) {
 			m.bystander.open(m.site.URL + "/tally")
 		}},
 	} {
-		m.eachMoment(c.fault, func(t *testing.T, name string, orders int) {
+		m.eachMoment(c.fault, func(_ *testing.T, name string, orders int) {
 			connections = strings.Count(m.log.String(), " connected ")
 			call := m.victim.begin("click", pay)
 			m.reach(orders)
