@@ -110,19 +110,19 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	var runs string
+	var runs strings.Builder
 	for _, r := range o.rows {
 		if at.home = folder; r.alone != nil {
 			fmt.Fprintln(os.Stderr, "measuring", r.id)
 			figures, err := r.alone(b, ctx, at, chromePath)
-			if runs += figures; err != nil {
-				fmt.Print(runs)
+			if runs.WriteString(figures); err != nil {
+				fmt.Print(runs.String())
 				return err
 			}
 		}
 	}
 	if o.rows = slices.DeleteFunc(o.rows, func(r row) bool { return r.alone != nil }); len(o.rows) == 0 {
-		fmt.Print(runs)
+		fmt.Print(runs.String())
 		return nil
 	}
 	browser, err := fitChrome(ctx, chromePath, filepath.Join(folder, "fit"), b.site)
@@ -147,7 +147,7 @@ func run(ctx context.Context, o options) error {
 			return context.Cause(ctx)
 		}
 	}
-	fmt.Print(report(all, o.rounds, browser.version(ctx)), runs)
+	fmt.Print(report(all, o.rounds, browser.version(ctx)), runs.String())
 	if slices.ContainsFunc(all, func(r *result) bool { return r.err != nil }) {
 		return errors.New("some trials failed")
 	}

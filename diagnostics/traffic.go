@@ -85,7 +85,9 @@ func (r *Recorder) Sent(request cdp.Request) {
 	}
 	redactor := r.keeper.Redactor()
 	r.lastNumber++
-	r.mayHoldValues = r.mayHoldValues || !request.IsPage
+	// Chrome asks for the icon by itself.
+	isIcon := request.Type == "other" && strings.HasSuffix(request.URL, "/favicon.ico")
+	r.mayHoldValues = r.mayHoldValues || (!request.IsPage && !isIcon)
 	exchange := &Exchange{Stamp: r.stamp(request.Remark), Number: r.lastNumber}
 	if from := cmp.Or(request.Headers["referer"], request.Headers["origin"]); request.Type == "document" && from != "" {
 		exchange.isFromOutside = !r.keeper.MayRecord(cdp.Remark{Source: cdp.Source{URL: from}})

@@ -123,7 +123,7 @@ func HandOffAddress(ctx context.Context, settings *config.Config, log zerolog.Lo
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	g.desk.audit, g.desk.auditFailed = file, func(err error) { log.Error().Err(err).Msg("can't write the audit log") }
 	return g.handOff(ctx, g.itemOf(a11y.Medium{Kind: kind, URL: url}, url, g.Redact), order)
 }
