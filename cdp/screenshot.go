@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -24,10 +25,29 @@ type Metrics struct {
 	ScrollHeight float64 `json:"scrollHeight"`
 	// Ratio is the number of device pixels to a CSS pixel.
 	Ratio float64 `json:"ratio"`
+
+	// zoom is the tab's, which script can't tell from the screen's share of Ratio.
+	zoom float64
 }
 
-// Metrics measures the document.
-func (d *Document) Metrics(ctx context.Context) (size Metrics, err error) {
+// Metrics measures a main document for Capture.
+func (d *Document) Metrics(ctx context.Context) (Metrics, error) {
+	asked := send(d.session, page.GetLayoutMetrics, none)
+	size, err := d.measure(ctx)
+	if err != nil {
+		return size, err
+	}
+	layout, err := asked.waitUnless(ctx, d.blocked)
+	if isProtocolError(err) {
+		err = ErrDocumentGone
+	}
+	if layout.CSSVisualViewport != nil {
+		size.zoom = layout.CSSVisualViewport.Zoom
+	}
+	return size, err
+}
+
+func (d *Document) measure(ctx context.Context) (size Metrics, err error) {
 	err = d.Call(ctx, &size, "metrics")
 	return size, err
 }
@@ -58,7 +78,9 @@ func (d *Document) Capture(ctx context.Context, area Area, size Metrics) ([]byte
 	params := page.CaptureScreenshotParams{Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(75)), OptimizeForSpeed: new(true)}
 	view := Area{size.X, size.Y, size.Width, size.Height}
 	if scale := area.Scale() / size.Ratio; area != view || scale != 1 {
-		params.Clip = &page.Viewport{X: area.X, Y: area.Y, Width: area.Width, Height: area.Height, Scale: scale}
+		// A clip is in device-independent pixels.
+		zoom := cmp.Or(size.zoom, 1)
+		params.Clip = &page.Viewport{X: area.X * zoom, Y: area.Y * zoom, Width: area.Width * zoom, Height: area.Height * zoom, Scale: scale}
 		isInView := area.X >= view.X && area.Y >= view.Y && area.X+area.Width <= view.X+view.Width && area.Y+area.Height <= view.Y+view.Height
 		params.CaptureBeyondViewport = new(!isInView)
 	}

@@ -25,7 +25,7 @@ func (a *Action) Scroll(ctx context.Context, element Element, direction string) 
 		return !pane.Moved, err
 	}
 	// Editors, maps and some grids scroll by listening for the wheel.
-	size, err := element.Document.Metrics(ctx)
+	size, err := element.Document.measure(ctx)
 	at := Point{size.Width / 2, size.Height / 2}
 	if err == nil && element.ID != 0 {
 		at, err = a.reach(ctx, element, false)

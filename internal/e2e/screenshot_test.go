@@ -3,6 +3,8 @@ package e2e
 import (
 	"image"
 	"image/color"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 )
@@ -79,4 +81,34 @@ func TestScreenshots(t *testing.T) {
 		t.Errorf("the element is %v", size)
 	}
 	wantColour(t, element, 150, 30, red)
+}
+
+func TestScreenshotsOfAZoomedTab(t *testing.T) {
+	t.Parallel()
+	home, s := shortTemp(t), newSite(t)
+	must(t, os.Mkdir(filepath.Join(home, "Default"), 0o700))
+	// The zoom is 1.2 to the power of the level: 125%.
+	must(t, os.WriteFile(filepath.Join(home, "Default", "Preferences"), []byte(`{"partition":{"default_zoom_level":{"x":1.2239010857415449}}}`), 0o600))
+	chrome := startChromeIn(t, home, nil)
+	tab := chrome.openTab(s.page("/", `<title>Zoomed</title><body style="margin:0;height:3000px;background:#00f">
+		<style>div{position:absolute;left:600px;width:200px;height:100px;background:red}</style><div id=near style="top:400px"></div><div id=far style="top:2000px"></div>`), "Zoomed")
+	if ratio := chrome.evaluate(tab, "devicePixelRatio"); ratio != 1.25 {
+		t.Fatalf("the zoom is %v", ratio)
+	}
+	a := chrome.agent(t, grant(s.URL, actFreely))
+	a.do("tabs", args{})
+	for _, fullPage := range []bool{false, true} {
+		picture := a.do("screenshot", args{"tab": "t1", "full_page": fullPage}).images[0]
+		wantColour(t, picture, 590, 390, blue)
+		wantColour(t, picture, 610, 410, red)
+		wantColour(t, picture, 790, 490, red)
+	}
+	for _, target := range []string{"css=#near", "css=#far"} {
+		element := a.do("screenshot", args{"tab": "t1", "target": target}).images[0]
+		if size := element.Bounds().Size(); size != image.Pt(200, 100) {
+			t.Errorf("%s is %v", target, size)
+		}
+		wantColour(t, element, 5, 5, red)
+		wantColour(t, element, 195, 95, red)
+	}
 }
