@@ -85,7 +85,8 @@ func readAnthropic(message anthropic.Message, answer *draft) {
 }
 
 func anthropicParams(asked question) (anthropic.MessageNewParams, error) {
-	params := anthropic.MessageNewParams{Model: asked.model.name, MaxTokens: int64(min(cmp.Or(asked.model.outputTokens, 8192), 32_000))}
+	most := min(cmp.Or(asked.model.outputTokens, 8192), answerShare(asked.model.contextTokens))
+	params := anthropic.MessageNewParams{Model: asked.model.name, MaxTokens: int64(most)}
 	// One cache mark serves every chat's tools and system prompt, and the other this chat's next step.
 	cacheMark := anthropic.NewCacheControlEphemeralParam()
 	if !isBlank(asked.System) {

@@ -78,6 +78,10 @@ func (a geminiAdapter) answer(ctx context.Context, asked question, answer *draft
 					parts = readGeminiPart(parts, part, answer)
 				}
 			}
+			// This is the model's slip, which another try seldom repeats.
+			if candidate.FinishReason == genai.FinishReasonMalformedFunctionCall {
+				return errBrokenOff
+			}
 			if candidate.FinishReason != "" {
 				answer.finished, answer.cutShort = true, geminiCutShort(candidate.FinishReason)
 			}

@@ -163,6 +163,18 @@ func withImagesAfterResults(messages []Message) []Message {
 	return moved
 }
 
+// withAnswersAfterResults puts an assistant's message between a tool's result and a user's message, as Mistral demands.
+func withAnswersAfterResults(messages []Message) []Message {
+	var bridged []Message
+	for i, message := range messages {
+		if message.Role == User && i > 0 && messages[i-1].Role == ToolResult {
+			bridged = append(bridged, Message{Role: Assistant, Text: "I have the tool results."})
+		}
+		bridged = append(bridged, message)
+	}
+	return bridged
+}
+
 func dataURL(image []byte) string {
 	return "data:" + http.DetectContentType(image) + ";base64," + base64.StdEncoding.EncodeToString(image)
 }

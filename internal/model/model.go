@@ -26,8 +26,11 @@ func newModel(p *provider, found listing) *Model {
 		abilities: Abilities{InputTokens: inputShare(found.contextTokens), Tools: !found.lacksTools, Vision: !found.lacksVision}}
 }
 
+// answerShare is the room that a context keeps for the answer.
+func answerShare(contextTokens int) int { return min(contextTokens/4, 16_384) }
+
 // inputShare is what remains of a context once the answer has its room.
-func inputShare(contextTokens int) int { return contextTokens - min(contextTokens/4, 16_384) }
+func inputShare(contextTokens int) int { return contextTokens - answerShare(contextTokens) }
 
 func (m *Model) String() string { return m.provider.name + "/" + m.listing.name }
 

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tabwarden/tabwarden/internal/config"
 	"github.com/tabwarden/tabwarden/internal/fixtures/scripted"
 )
@@ -158,6 +160,7 @@ func TestATaskWithParallelCallsAndImages(t *testing.T) {
 		same(t, "the rest", []any{heard.Model, heard.System, heard.Tools, heard.Signed}, []any{scripted.Model, "Be brief.", []string{"click", "look"}, 2})
 		if r.wire == "anthropic" {
 			same(t, "cache marks", strings.Count(heard.Body, "cache_control"), 2)
+			same(t, "the context", int(gjson.Get(heard.Body, "max_tokens").Int())+m.Abilities().InputTokens, m.listing.contextTokens)
 		}
 	})
 }
@@ -348,6 +351,65 @@ data: {"choices":[{"delta":{"tool_calls":[{"function":{"arguments":":1}"}},{"id"
 	same(t, "calls", calls, []Call{{calls[0].ID, "click", `{"ref":1}`}, {calls[len(calls)-1].ID, "look", "{}"}})
 	step(t, m, &request)
 	same(t, "stand-in signatures", bytes.Count(sent, []byte(unsignedCall)), 1)
+}
+
+// streaming answers every request with these deltas, and keeps the last request.
+func streaming(sent *json.RawMessage, deltas ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		_ = json.NewDecoder(r.Body).Decode(sent)
+		w.Header().Set("Content-Type", "text/event-stream")
+		for _, delta := range deltas {
+			_, _ = w.Write([]byte(`data: {"choices":[{"delta":` + delta + "}]}\n\n"))
+		}
+		_, _ = w.Write([]byte(`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\n"))
+	}
+}
+
+const lookDelta = `{"tool_calls":[{"id":"a","function":{"name":"look"}}]}`
+
+func TestOpenRoutersDetailsComeBackWhole(t *testing.T) {
+	var sent json.RawMessage
+	m := handMade(t, "google/gemini-3", streaming(&sent,
+		`{"reasoning_details":[{"type":"reasoning.text","index":0,"text":"Let ","signature":""}]}`,
+		`{"reasoning_details":[{"type":"reasoning.text","index":0,"text":"me."},{"type":"reasoning.text","index":0,"signature":"s"}]}`,
+		`{"reasoning_details":[{"type":"reasoning.encrypted","index":0,"id":"a","data":"x"},{"type":"reasoning.encrypted","index":0,"data":"y"}]}`,
+		`{"reasoning_details":null}`, lookDelta))
+	request := ask("Go.")
+	step(t, m, &request)
+	step(t, m, &request)
+	same(t, "details", gjson.GetBytes(sent, "messages.2.reasoning_details").Value(), gjson.Parse(`[{"type":"reasoning.text","index":0,"text":"Let me.","signature":"s"},
+		{"type":"reasoning.encrypted","index":0,"id":"a","data":"x"},{"type":"reasoning.encrypted","index":0,"data":"y"}]`).Value())
+	same(t, "stand-in signatures", bytes.Count(sent, []byte(unsignedCall)), 0)
+}
+
+func TestDeepSeekGetsReasoningOnEveryAnswer(t *testing.T) {
+	for name, want := range map[string]string{"deepseek-reasoner": `[" ","Hm."," "]`, "other": `["Hm."]`} {
+		var sent json.RawMessage
+		m, request := handMade(t, name, streaming(&sent, `{"reasoning_content":"Hm."}`, lookDelta)), ask("Hello.")
+		request.Messages = append(request.Messages, Message{Role: Assistant, Text: "Hello."}, Message{Role: User, Text: "Go."})
+		step(t, m, &request)
+		request.Messages = append(request.Messages, Message{Role: User, Text: "Stop."})
+		step(t, m, &request)
+		same(t, name, gjson.GetBytes(sent, "messages.#.reasoning_content").Raw, want)
+	}
+}
+
+func TestGeminisMalformedCallIsTriedAgain(t *testing.T) {
+	candidates := make(chan string, 2)
+	candidates <- `{"finishReason":"MALFORMED_FUNCTION_CALL"}`
+	candidates <- `{"content":{"parts":[{"text":"Fine."}]},"finishReason":"STOP"}`
+	close(candidates)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			_, _ = w.Write([]byte(`{"models":[{"name":"models/gemini-x","supportedGenerationMethods":["generateContent"]}]}`))
+			return
+		}
+		_, _ = w.Write([]byte(`data: {"candidates":[` + <-candidates + "]}\n\n"))
+	}))
+	defer server.Close()
+	isolate(t, "GEMINI_API_KEY="+scripted.Key, "GOOGLE_GEMINI_BASE_URL="+server.URL)
+	request := ask("Go.")
+	same(t, "answer", step(t, choose(t, "gemini", ""), &request).Text, "Fine.")
 }
 
 func TestOddErrorsAreReadable(t *testing.T) {

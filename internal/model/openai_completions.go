@@ -18,6 +18,8 @@ type completionThoughts struct {
 	Reasoning map[string]string `json:"reasoning,omitempty"`
 	// Extras are the calls' extra_content, by their places. Gemini's signatures come so.
 	Extras map[int]json.RawMessage `json:"extras,omitempty"`
+	// Details are OpenRouter's reasoning_details, which hold the signatures of the model behind it.
+	Details []reasoningDetail `json:"details,omitempty"`
 }
 
 func (a *openAIAdapter) complete(ctx context.Context, asked question, answer *draft) error {
@@ -38,6 +40,9 @@ func (a *openAIAdapter) complete(ctx context.Context, asked question, answer *dr
 					thoughts.Reasoning[field] += piece
 				}
 			}
+			for _, piece := range gjson.Get(choice.Delta.RawJSON(), "reasoning_details").Array() {
+				thoughts.Details = addDetail(thoughts.Details, piece)
+			}
 			for _, piece := range choice.Delta.ToolCalls {
 				place := addToCall(answer, places, piece)
 				if extra := gjson.Get(piece.RawJSON(), "extra_content"); extra.IsObject() {
@@ -55,7 +60,7 @@ func (a *openAIAdapter) complete(ctx context.Context, asked question, answer *dr
 			answer.finished = true
 		}
 	}
-	if len(thoughts.Reasoning)+len(thoughts.Extras) > 0 {
+	if len(thoughts.Reasoning)+len(thoughts.Extras)+len(thoughts.Details) > 0 {
 		answer.native = thoughts
 	}
 	return openAIStreamError(stream.Err())
@@ -89,7 +94,7 @@ func completionParams(asked question) openai.ChatCompletionNewParams {
 	if asked.System != "" {
 		params.Messages = append(params.Messages, openai.SystemMessage(asked.System))
 	}
-	for _, message := range withImagesAfterResults(asked.Messages) {
+	for _, message := range withAnswersAfterResults(withImagesAfterResults(asked.Messages)) {
 		params.Messages = append(params.Messages, completionMessage(message, asked.model.name))
 	}
 	return params
@@ -123,15 +128,22 @@ func completionAnswer(message Message, modelName string) map[string]any {
 		_ = json.Unmarshal(message.Native.Data, &thoughts)
 	}
 	fields := map[string]any{"role": "assistant", "content": message.Text}
+	// DeepSeek's thinking mode wants this on every message. Its distilled models are served by others, who may refuse the field.
+	if name := strings.ToLower(modelName); strings.Contains(name, "deepseek") && !strings.Contains(name, "distill") && len(thoughts.Reasoning) == 0 {
+		fields["reasoning_content"] = " "
+	}
 	for field, text := range thoughts.Reasoning {
 		fields[field] = text
+	}
+	if thoughts.Details != nil {
+		fields["reasoning_details"] = thoughts.Details
 	}
 	var calls []any
 	for i, call := range message.Calls {
 		sent := map[string]any{"id": call.ID, "type": "function", "function": map[string]string{"name": call.Name, "arguments": call.Arguments}}
 		if extra, ok := thoughts.Extras[i]; ok {
 			sent["extra_content"] = extra
-		} else if i == 0 && strings.Contains(modelName, "gemini") {
+		} else if i == 0 && thoughts.Details == nil && strings.Contains(modelName, "gemini") {
 			sent["extra_content"] = map[string]any{"google": map[string]string{"thought_signature": unsignedCall}}
 		}
 		calls = append(calls, sent)
