@@ -199,9 +199,6 @@ func (c Chord) IsPlainCharacter() bool {
 	return c.held&^shift == 0 && !c.IsEnter() && (c.key.Print || c.key.Key == "Backspace" || c.key.Key == "Delete")
 }
 
-// macCommands are the editing shortcuts that on macOS the menu bar handles, and so must be named.
-var macCommands = map[string]string{"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo", "ArrowDown": "moveToEndOfDocument"}
-
 func (c Chord) events(isMac bool) []input.DispatchKeyEventParams {
 	var downs, ups []input.DispatchKeyEventParams
 	var held Modifiers
@@ -227,8 +224,8 @@ func (c Chord) events(isMac bool) []input.DispatchKeyEventParams {
 	if c.key.Print && c.held&^shift == 0 {
 		down.Type, down.Text, down.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, c.key.Text, c.key.Text
 	}
-	if command := macCommands[c.key.Key]; isMac && c.held&meta != 0 && command != "" {
-		down.Commands = []string{command}
+	if isMac {
+		down.Commands = c.macCommands()
 	}
 	return append(downs, ups...)
 }
