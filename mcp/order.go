@@ -18,8 +18,6 @@ type orderedReader struct {
 	unread     []byte
 	wasCall    bool
 	admissions chan struct{}
-	// ended, if set, is called when the client has closed its end.
-	ended func()
 }
 
 func newOrderedReader(in io.Reader, refusals io.Writer) *orderedReader {
@@ -43,9 +41,6 @@ func (r *orderedReader) Read(into []byte) (int, error) {
 		}
 		line, err := nextMessage(r.lines, r.refusals)
 		if len(line) == 0 {
-			if r.ended != nil {
-				r.ended()
-			}
 			return 0, err
 		}
 		select {

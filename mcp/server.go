@@ -23,8 +23,8 @@ const instructions = "Drives a real Chrome. Start with browser_navigate. Each ac
 // mostCalls is mcp-go's ceiling. A call that waits for its tab holds a place.
 const mostCalls = 100
 
-// ServeStdio serves one client until it closes its end, or the context ends. switched, if any, signals each change
-// to the tools on offer.
+// ServeStdio serves one client until it closes its end, or the context ends. Either cancels the calls under way, so that
+// no card outlasts its client. switched, if any, signals each change to the tools on offer.
 func ServeStdio(ctx context.Context, runner actions.Runner, switched <-chan struct{}, version string, in io.Reader, out io.Writer, log zerolog.Logger) error {
 	out = &sharedWriter{out: out}
 	requests := newOrderedReader(in, out)
@@ -41,10 +41,6 @@ func ServeStdio(ctx context.Context, runner actions.Runner, switched <-chan stru
 			}
 		}
 	}()
-	if switched != nil {
-		// mcp-go lets the calls under way finish, and a card mustn't outlast the client that it is for.
-		requests.ended = cancel
-	}
 	stdio := server.NewStdioServer(served)
 	server.WithWorkerPoolSize(mostCalls)(stdio)
 	stdio.SetErrorLogger(stdlog.New(log, "", 0))
