@@ -44,8 +44,8 @@ type httpSession struct {
 func NewHTTP(standing, newSession func() *actions.Session, version string) *HTTP {
 	h := &HTTP{standing: standing, newSession: newSession}
 	h.served = newServer(h.runnerOf, version, true, func() {})
-	h.Handler = server.NewStreamableHTTPServer(h.served, server.WithSessionIdManager(sessionIDs{h}), server.WithDisableLocalhostProtection(true),
-		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)))
+	h.Handler = sessionIDs{h}.require(server.NewStreamableHTTPServer(h.served, server.WithSessionIdManager(sessionIDs{h}),
+		server.WithDisableLocalhostProtection(true), server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler))))
 	return h
 }
 

@@ -98,6 +98,12 @@ func TestEveryRouteChecksHostOriginAndCredential(t *testing.T) {
 	s.request(400, "POST /api/call", `{"name":"get_text"}`, bearer).has(`unknown field`)
 	s.request(409, "GET /api/join", "", bearer, "Tabwarden-Version: v0.0.1").has("tabwarden stop")
 
+	const ping, isJSON = `{"jsonrpc":"2.0","id":1,"method":"ping"}`, "Content-Type: application/json"
+	for _, route := range []string{"GET /mcp", "POST /mcp"} {
+		s.request(400, route, ping, bearer, isJSON).has("session ID")
+		s.request(404, route, ping, bearer, isJSON, "Mcp-Session-Id: ended").has("session ID")
+	}
+
 	s.run(0, "clients", "list").has("script").lacks("tw_")
 	s.run(0, "clients", "remove", "script")
 	s.request(401, "GET /api/tools", "", bearer)
