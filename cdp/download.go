@@ -66,18 +66,27 @@ func handleDownloads(table handlers) {
 			return
 		}
 		delete(b.downloads, event.GUID)
+		// The protocol doesn't promise a path.
+		file := event.FilePath
+		if b.IsThrowaway() {
+			file = filepath.Join(b.process.downloadFolder(), event.GUID)
+		}
 		if download.refusal != nil {
 			// A small one is there before Chrome hears of the cancelling.
-			_ = os.Remove(event.FilePath)
+			if event.State == browser.DownloadProgressStateCompleted && os.Remove(file) != nil {
+				b.log.Warn().Msg("a refused download had finished, and may remain among the browser's own")
+			}
 			return
 		}
 		go func() {
-			path, err := "", errors.New("it was cancelled or broke off")
-			if event.State == browser.DownloadProgressStateCompleted {
-				file := event.FilePath
-				if b.IsThrowaway() {
-					file = filepath.Join(b.process.downloadFolder(), event.GUID)
-				}
+			var path string
+			var err error
+			switch {
+			case event.State != browser.DownloadProgressStateCompleted:
+				err = errors.New("it was cancelled or broke off")
+			case file == "":
+				err = errors.New("it finished, but Chrome didn't say where the file is, so it stays among the browser's own downloads")
+			default:
 				path, err = b.options.KeepDownload(file, download.Name)
 			}
 			b.mu.Lock()
