@@ -68,7 +68,6 @@ type Browser struct {
 	readingScript func() (*script, error)
 	root          *session
 	handlers      handlers
-	userAgent     string
 	isMac         bool
 	lastMessageID atomic.Int64
 	outbox        outbox
@@ -138,7 +137,7 @@ func (b *Browser) greet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.Product, b.userAgent, b.isMac = version.Product, version.UserAgent, strings.Contains(version.UserAgent, "Macintosh")
+	b.Product, b.isMac = version.Product, strings.Contains(version.UserAgent, "Macintosh")
 	b.routeDownloads("")
 	kinds := target.Filter{{Type: "page"}}
 	if b.IsThrowaway() {

@@ -91,67 +91,104 @@ func (a *Action) Emulate(ctx context.Context, wanted Emulation) error {
 		return err
 	}
 	a.actIn(t.Current())
-	sessions := t.sessions()
-	a.browser.mu.Lock()
-	defer a.browser.mu.Unlock()
-	t.emulation = wanted
-	for _, s := range sessions {
-		s.emulate()
+	before := t.Emulation()
+	if err = awaitAll(ctx, t.pretend(wanted)); isProtocolError(err) {
+		// Settings add up, so one that was kept would fail each later call too.
+		t.pretend(before)
+		post(a.session, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: before.TimeZone})
+		post(a.session, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: before.Locale})
+		return fault.New(fault.BadInput, "Chrome turned that down (%v). `tabwarden doctor` says whether the browser is too old.", err)
 	}
-	t.emulateScreen()
-	if wanted.Location == nil {
-		post(a.session, emulation.ClearGeolocationOverride, none)
-		return nil
+	return err
+}
+
+// receipt waits for Chrome's answer to a command that has been sent. It may be dropped.
+type receipt func(context.Context) error
+
+func order[P, R any](s *session, command protocol.Command[P, R], params P) receipt {
+	sent := send(s, command, params)
+	return func(ctx context.Context) error {
+		_, err := sent.wait(ctx)
+		return err
 	}
-	post(a.session, emulation.SetGeolocationOverride, emulation.SetGeolocationOverrideParams{Latitude: &wanted.Location[0], Longitude: &wanted.Location[1], Accuracy: new(10.0)})
-	// A person's permissions stay their own.
-	if a.browser.IsThrowaway() || t.context != "" {
-		post(a.browser.root, browser.SetPermission, browser.SetPermissionParams{
-			Permission: &browser.PermissionDescriptor{Name: "geolocation"}, Setting: browser.PermissionSettingGranted, BrowserContextID: t.context,
-		})
+}
+
+func awaitAll(ctx context.Context, receipts []receipt) error {
+	for _, wait := range receipts {
+		if err := wait(ctx); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
+// pretend sends an emulation to all of the tab. The receipts leave out its frames and workers, which may go or be stuck.
+func (t *Tab) pretend(e Emulation) (receipts []receipt) {
+	sessions := t.sessions()
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	t.emulation = e
+	for _, s := range sessions {
+		if sent := s.emulate(); s == t.session {
+			receipts = sent
+		}
+	}
+	receipts = append(receipts, t.emulateScreen())
+	if e.Location == nil {
+		return append(receipts, order(t.session, emulation.ClearGeolocationOverride, none))
+	}
+	receipts = append(receipts, order(t.session, emulation.SetGeolocationOverride, emulation.SetGeolocationOverrideParams{
+		Latitude: &e.Location[0], Longitude: &e.Location[1], Accuracy: new(10.0),
+	}))
+	// A person's permissions stay their own.
+	if t.browser.IsThrowaway() || t.context != "" {
+		receipts = append(receipts, order(t.browser.root, browser.SetPermission, browser.SetPermissionParams{
+			Permission: &browser.PermissionDescriptor{Name: "geolocation"}, Setting: browser.PermissionSettingGranted, BrowserContextID: t.context,
+		}))
+	}
+	return receipts
+}
+
 // emulate applies the part of the tab's emulation that each frame's and worker's session needs for itself.
-func (s *session) emulate() {
+func (s *session) emulate() []receipt {
 	e := s.tab.emulation
 	speed, isThrottled := networks[e.Network]
 	if !isThrottled {
 		speed = [3]float64{0, -1, -1}
 	}
 	conditions := &network.Conditions{Latency: speed[0], DownloadThroughput: speed[1], UploadThroughput: speed[2], Offline: e.Offline}
-	post(s, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{conditions}})
-	post(s, network.OverrideNetworkState, network.OverrideNetworkStateParams{Offline: e.Offline, Latency: speed[0], DownloadThroughput: speed[1], UploadThroughput: speed[2]})
+	receipts := []receipt{
+		order(s, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{conditions}}),
+		order(s, network.OverrideNetworkState, network.OverrideNetworkStateParams{Offline: e.Offline, Latency: speed[0], DownloadThroughput: speed[1], UploadThroughput: speed[2]}),
+	}
 	if s.isWorker {
-		return
+		return receipts
 	}
-	info, _ := deviceNamed(e.Device)
-	if info.UserAgent == "" && e.Locale != "" {
-		info.UserAgent = s.browser.userAgent
-	}
-	post(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: info.UserAgent, AcceptLanguage: e.Locale})
-	post(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}})
-	post(s, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: max(1, e.CPUSlowdown)})
-	post(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: info.Touch})
 	if s != s.tab.session {
 		post(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: e.TimeZone})
 		post(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: e.Locale})
 	}
+	// With no device the user agent is empty, which leaves the browser's own and its client hints.
+	info, _ := deviceNamed(e.Device)
+	return append(receipts,
+		order(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: info.UserAgent, AcceptLanguage: e.Locale, UserAgentMetadata: clientHints(info.UserAgent)}),
+		order(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}}),
+		order(s, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: max(1, e.CPUSlowdown)}),
+		order(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: info.Touch}),
+	)
 }
 
 // emulateScreen sets the viewport: the emulation's, or in a window that nobody sees our standard one.
-func (t *Tab) emulateScreen() {
+func (t *Tab) emulateScreen() receipt {
 	e := t.emulation
 	info, _ := deviceNamed(e.Device)
 	if isUnseen := t.context != "" || (t.browser.IsThrowaway() && !t.browser.options.Headed); isUnseen && info.Width == 0 {
 		info = device.Info{Width: viewportWidth, Height: viewportHeight, Scale: 1}
 	}
 	if width := cmp.Or(e.Width, info.Width); width != 0 {
-		post(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+		return order(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 			Width: width, Height: cmp.Or(e.Height, info.Height), DeviceScaleFactor: info.Scale, Mobile: info.Mobile,
 		})
-	} else {
-		post(t.session, emulation.ClearDeviceMetricsOverride, protocol.Empty{})
 	}
+	return order(t.session, emulation.ClearDeviceMetricsOverride, none)
 }

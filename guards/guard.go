@@ -241,3 +241,11 @@ func (g *Guard) CheckBrowser(ctx context.Context) (string, error) {
 	}
 	return browser.Product, nil
 }
+
+// Product is the name and version of the browser, if one is connected.
+func (g *Guard) Product() string {
+	if browser := g.connected(); browser != nil {
+		return browser.Product
+	}
+	return ""
+}

@@ -165,6 +165,7 @@ type Health struct {
 	Status  string `json:"status"`
 	Version string `json:"version,omitempty"`
 	Browser *bool  `json:"browser,omitempty"`
+	Product string `json:"product,omitempty"`
 	Panel   *bool  `json:"panel,omitempty"`
 	Problem string `json:"problem,omitempty"`
 }
@@ -174,6 +175,7 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) {
 	if bears(r, s.ownerToken) || s.clientOf(r) != nil {
 		chrome, hasPanel, _ := s.guard.Status()
 		health.Version, health.Browser, health.Panel, health.Problem = s.version, &chrome.Connected, &hasPanel, chrome.Problem
+		health.Product = s.guard.Product()
 	}
 	answer(w, http.StatusOK, health)
 }

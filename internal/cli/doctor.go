@@ -95,7 +95,8 @@ func (c *checkup) run(command *cobra.Command, flags *settingFlags) {
 	}
 	guard := guards.New(settings, zerolog.Nop())
 	defer guard.Close()
-	if product, err := guard.CheckBrowser(command.Context()); !c.report(link, product, err, exitNoBrowser) || link == "port" {
+	product, err := guard.CheckBrowser(command.Context())
+	if !c.report(link, product, cmp.Or(cdp.CheckVersion(product), err), exitNoBrowser) || link == "port" {
 		return
 	}
 	// Only in a throwaway browser, as a check must open no tab in a person's.
@@ -127,7 +128,7 @@ func (c *checkup) checkServer(ctx context.Context, record *api.Record) {
 		}
 		return errors.New(text)
 	}
-	if c.report("attached", "the server has its browser", failure(health.Browser, health.Problem), exitNoBrowser) {
+	if c.report("attached", "the server has its browser", cmp.Or(failure(health.Browser, health.Problem), cdp.CheckVersion(health.Product)), exitNoBrowser) {
 		c.report("panel", "paired and connected", failure(health.Panel, "none is connected. Open tabwarden's side panel and press Pair; if the browser lacks it, see `tabwarden extension --help`"), exitFailed)
 	}
 }

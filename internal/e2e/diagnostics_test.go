@@ -264,6 +264,30 @@ func TestEmulation(t *testing.T) {
 	a.fails("bad_input", "emulate", args{"device": "Pixle 5"}).has("Pixel 5")
 }
 
+func TestEmulationKeepsClientHints(t *testing.T) {
+	t.Parallel()
+	s, a := newSite(t), start(t, setup{config: everyCapability})
+	page := s.page("/", `<p>Hello</p>`)
+	a.open(page)
+	const facts = `const h = await navigator.userAgentData.getHighEntropyValues(["model"]); [navigator.language, h.brands.length > 0, h.mobile, h.model].join()`
+	for _, step := range []struct {
+		settings      args
+		facts, mobile string
+	}{
+		{args{"locale": "de-DE"}, "de-DE,true,false,", "?0"},
+		{args{"device": "Pixel 4a (5G)"}, "de-DE,true,true,Pixel 4a (5G)", "?1"},
+		{args{"device": "iPhone 13"}, "de-DE,false", ""},
+	} {
+		a.do("emulate", step.settings)
+		a.open(page)
+		a.do("evaluate", args{"script": facts}).has(step.facts)
+		sent := s.received("/")
+		if header := sent[len(sent)-1].Header; header.Get("Sec-CH-UA-Mobile") != step.mobile || !strings.HasPrefix(header.Get("Accept-Language"), "de-DE") {
+			t.Errorf("after %v the server saw %v", step.settings, header)
+		}
+	}
+}
+
 func TestATraceIsSummedUpAndOpensInDevTools(t *testing.T) {
 	t.Parallel()
 	s, workspace := newSite(t), t.TempDir()
