@@ -76,7 +76,7 @@ func TestPairingByCodeAndRevoking(t *testing.T) {
 	p.run(1, "doctor", "--attach", "auto").has("FAIL  panel")
 	p.pairByCode("body", "Pair").has("Work laptop")
 	p.answers("Approve", a, "navigate", args{"url": p.shop()}).succeeded().has("Your basket")
-	p.run(0, "audit").has("paired", "revoked", "switched off  agent access")
+	p.run(0, "audit").has("paired", "revoked", "switched off   agent access")
 }
 
 // reopenPanel opens the panel again after the extension was loaded anew, which closes it.
