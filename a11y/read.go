@@ -114,7 +114,8 @@ func (p *Page) Outline(ctx context.Context, root *cdp.Element, depth int) (strin
 	var lines []string
 	var add func(ctx context.Context, from cdp.Element, indent int) error
 	add = func(ctx context.Context, from cdp.Element, indent int) error {
-		found, err := lookAfresh[[]struct {
+		from.Document.Tell("doubt", false)
+		found, err := look[[]struct {
 			Depth int    `json:"depth"`
 			Text  string `json:"text"`
 			Frame int    `json:"frame"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tabwarden/tabwarden/cdp"
 	"github.com/tabwarden/tabwarden/internal/config"
 )
 
@@ -117,7 +118,11 @@ var kindOrder = strings.Fields("load budget request cors csp mixed-content excep
 
 // IsUnbidden reports whether it is for the icon that the browser asks for by itself, and late.
 func (e *Exchange) IsUnbidden() bool {
-	return e.Request.Type == "other" && pathOf(e.Request.URL) == "/favicon.ico"
+	return isUnbidden(e.Request)
+}
+
+func isUnbidden(request cdp.Request) bool {
+	return request.Type == "other" && pathOf(request.URL) == "/favicon.ico"
 }
 
 // PageRequests returns the current page's own requests.

@@ -85,9 +85,7 @@ func (r *Recorder) Sent(request cdp.Request) {
 	}
 	redactor := r.keeper.Redactor()
 	r.lastNumber++
-	// Chrome asks for the icon by itself.
-	isIcon := request.Type == "other" && strings.HasSuffix(request.URL, "/favicon.ico")
-	r.mayHoldValues = r.mayHoldValues || (!request.IsPage && !isIcon)
+	r.mayHoldValues = r.mayHoldValues || (!request.IsPage && !isUnbidden(request))
 	exchange := &Exchange{Stamp: r.stamp(request.Remark), Number: r.lastNumber}
 	if from := cmp.Or(request.Headers["referer"], request.Headers["origin"]); request.Type == "document" && from != "" {
 		exchange.isFromOutside = !r.keeper.MayRecord(cdp.Remark{Source: cdp.Source{URL: from}})

@@ -14,8 +14,8 @@ import {
   tagOf,
 } from "../../cdp/page/dom.js";
 import { elementOf, idOf } from "../../cdp/page/ids.js";
-import { queryAll } from "../../cdp/page/survey.js";
-import { looking } from "./probe.js";
+import { adoptRoot, queryAll } from "../../cdp/page/survey.js";
+import { consider, looking } from "./probe.js";
 import { inReadingOrder, isExcluded, isFolded, isShown, shownRoots } from "./shown.js";
 import { labelled } from "./states.js";
 
@@ -145,6 +145,9 @@ function selectorOf(element) {
  * @param {{depth: number, text: string, frame?: number}[]} lines
  */
 function outlineElement(element, depth, deepest, lines) {
+  consider(element);
+  const root = shadowOf(element);
+  if (root) adoptRoot(root);
   const nodes = sensitiveKind(element) || is(element, "textarea, svg") ? [] : childrenOf(element);
   const children = nodes
     .filter((node) => node instanceof Element)
@@ -156,7 +159,7 @@ function outlineElement(element, depth, deepest, lines) {
     const value = attr(element, name);
     if (value) words.push(labelled(name, value, value.startsWith("data:") ? 20 : 200));
   }
-  if (shadowOf(element)) words.push("shadow-host");
+  if (root) words.push("shadow-host");
   if (isHidden) words.push("hidden");
   else if (text) words.push(JSON.stringify(shorten(conceal(text), 60)));
   const stops = depth >= deepest || isHidden;
