@@ -74,7 +74,7 @@ var rows = []row{
 	{id: "load-large", title: "Load, large", job: loadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "ads-small", title: "Load with no ads, small", brief: true, job: namedLoadJob, path: smallPage, verify: shows(`heading "getpass`)},
 	{id: "ads-busy", title: "Load with no ads, 100 requests", brief: true, job: namedLoadJob, path: "/busy", verify: shows(`heading "Busy"`)},
-	{id: "ads-large", title: "Load with no ads, large", job: namedLoadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
+	{id: "ads-large", title: "Load with no ads, large", brief: true, job: namedLoadJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "click-large", title: "Click and see, large", brief: true, job: clickJob, path: "/docs/library/reveal", prepared: true, verify: clickedAndSeen},
 	{id: "look-large", title: "Navigate and first look, large", job: firstLookJob, path: largePage, verify: shows(`heading "Built-in Types`)},
 	{id: "tree-large", title: "Whole tree, large", job: wholeTreeJob, path: largePage, prepared: true,

@@ -148,17 +148,13 @@ func (r *Recorder) TakeUnreadAnswers() (ids []string) {
 	return ids
 }
 
-// Credentials returns the values that are remembered.
-func (r *Recorder) Credentials() []string {
+// Hider returns a function that hides the values learnt so far, wherever they stand, and then does what Text does.
+func (r *Recorder) Hider(redactor *Redactor) func(string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Collect(maps.Keys(r.credentials))
-}
-
-// Also returns a function that hides more values, wherever they stand, and then does what Text does.
-func (r *Redactor) Also(values []string) func(string) string {
-	hide := hidingWithCuts(values)
-	return func(text string) string { return r.Text(hide(text)) }
+	r.scrub()
+	hide := r.hideKnown
+	return func(text string) string { return redactor.Text(hide(text)) }
 }
 
 func hidingWithCuts(values []string) func(string) string {

@@ -42,7 +42,7 @@ func TestLog(t *testing.T) {
 }
 
 func TestAValueThatWasCutIsStillHidden(t *testing.T) {
-	if got := NewRedactor(nil).Also([]string{"0123456789abcdef"})("a 0123456789a… b…"); got != "a [hidden]… b…" {
+	if got := hidingWithCuts([]string{"0123456789abcdef"})("a 0123456789a… b…"); got != "a [hidden]… b…" {
 		t.Error(got)
 	}
 }

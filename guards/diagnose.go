@@ -145,7 +145,7 @@ var webAddress = regexp.MustCompile(`((?:http|ws)s?://[^\s/"'<>\\]+/)[^\s"'<>\\]
 
 // knownHider hides the values learnt so far, and the paths of addresses under guard.never_read.
 func (h *Handle) knownHider() func(string) string {
-	hide := h.visit.Redactor().Also(h.visit.recorderOf(h.entry.id).Credentials())
+	hide := h.visit.recorderOf(h.entry.id).Hider(h.visit.Redactor())
 	if len(h.visit.guard.policy.Load().NeverRead) == 0 {
 		return hide
 	}
