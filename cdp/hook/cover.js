@@ -12,7 +12,10 @@ const MARK = "tabwarden-blocker";
 const HOLDERS = "img, iframe, frame, embed, object, video, input[type=image]";
 const NAMED = "[id], [class]";
 const MOST_HOLES = 2000;
-const MOST_SEEN = 10_000;
+// Past this many mutations, hearing of each costs more than parsing the whole list once.
+const MOST_MUTATIONS = 3000;
+// Chrome ignores the selectors of one rule past its first 8,192.
+const SELECTORS_PER_RULE = 1000;
 // A form's fields shadow its methods.
 const { getAttribute } = Element.prototype;
 
@@ -96,11 +99,18 @@ function hideAsSeen(list, except, sheet) {
     const [id, classes] = [getAttribute.call(element, "id"), getAttribute.call(element, "class") ?? ""];
     if (id) consider(`#${id}`);
     if (seen.has(classes)) return;
-    if (seen.size > MOST_SEEN) seen.clear();
     seen.add(classes);
     for (const name of classes.split(/\s+/)) consider(`.${name}`);
   };
+  let mutations = 0;
   const surveyor = new MutationObserver((records) => {
+    mutations += records.length;
+    if (mutations > MOST_MUTATIONS) {
+      surveyor.disconnect();
+      const rest = list.split(",").filter((selector) => selector && !settled.has(selector));
+      while (rest.length) hide(sheet, rest.splice(-SELECTORS_PER_RULE).join());
+      return;
+    }
     /** @type {Set<Node>} */
     const searched = new Set();
     for (const record of records) {
