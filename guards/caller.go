@@ -267,6 +267,9 @@ func (c *Caller) forget(entry *tabEntry) {
 	defer c.mu.Unlock()
 	c.tabs = slices.DeleteFunc(c.tabs, func(other *tabEntry) bool { return other == entry })
 	delete(c.recorders, entry.id)
+	// A document would keep its whole tab in memory.
+	c.examined = slices.DeleteFunc(c.examined, func(document *cdp.Document) bool { return document.Tab() == entry.tab.Load() })
+	c.guard.turns.Delete(entry.id)
 	if c.current == entry {
 		c.current = nil
 	}

@@ -99,7 +99,7 @@ func (c *Caller) noteSensitive(document *cdp.Document, isSensitive bool) {
 	defer c.mu.Unlock()
 	c.sensitive = slices.DeleteFunc(c.sensitive, func(other *cdp.Document) bool { return other == document })
 	if !slices.Contains(c.examined, document) {
-		c.examined = append(c.examined[max(0, len(c.examined)-mostRemembered):], document)
+		c.examined = append(slices.Delete(c.examined, 0, max(0, len(c.examined)-mostRemembered)), document)
 	}
 	if isSensitive {
 		c.sensitive = append(c.sensitive[max(0, len(c.sensitive)-mostRemembered):], document)
