@@ -111,7 +111,7 @@ func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
 // Tidy learns, once a call has its result, the values that the records of its tab could repeat. They are then known
 // even if a dialog opens or the person leaves the page, and the next query needn't ask.
 func (v *Visit) Tidy() {
-	if h := v.handles[v.held]; h != nil && h.hasActed && h.Dialog() == nil {
+	if h := v.handles[v.held]; h != nil && h.hasActed && h.tab.Ended() == nil && h.Dialog() == nil {
 		h.learnValuesBriefly(context.Background())
 	}
 }
