@@ -161,7 +161,7 @@ func (c *call) keep(tab *guards.Handle, outcome *cdp.Outcome, err error) error {
 	switch {
 	case outcome == nil:
 	case err == nil && outcome.LoadError != "":
-		return loadFailure(outcome.LoadError)
+		return loadFailure(outcome)
 	case err == nil || outcome.SentInput || outcome.HasEarlierInput:
 		touched := c.touch(tab)
 		touched.outcomes = append(touched.outcomes, outcome)

@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
@@ -113,11 +114,11 @@ var loadRemedies = [][2]string{
 	{"", "Check the address and the server."},
 }
 
-func loadFailure(reason string) error {
-	for _, known := range loadRemedies {
-		if strings.Contains(reason, known[0]) {
-			return fault.New(fault.NavigationFailed, "the page didn't load (%s). %s", reason, known[1])
-		}
+func loadFailure(outcome *cdp.Outcome) error {
+	reason := outcome.LoadError
+	advice := loadRemedies[slices.IndexFunc(loadRemedies, func(known [2]string) bool { return strings.Contains(reason, known[0]) })][1]
+	if outcome.SentInput {
+		advice += " The server may have had the request, so don't repeat it unseen."
 	}
-	return nil
+	return fault.New(fault.NavigationFailed, "the page didn't load (%s). %s", reason, advice)
 }

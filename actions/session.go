@@ -122,31 +122,41 @@ func Offered(runner Runner) []*Tool {
 // Queue implements Runner.
 func (s *Session) Queue(name string, arguments Arguments) func(context.Context) Result {
 	var lane string
-	// The calls that follow one which picks the current tab must wait for it.
-	if _ = json.Unmarshal(arguments["tab"], &lane); lane == s.caller.CurrentTab() || strings.HasSuffix(name, "tabs") {
+	if _ = json.Unmarshal(arguments["tab"], &lane); lane == s.caller.CurrentTab() {
 		lane = ""
 	}
+	lanes := []string{lane}
+	// The calls that follow one which picks the current tab must wait for it.
+	if lane != "" && strings.HasSuffix(name, "tabs") {
+		lanes = append(lanes, "")
+	}
+	var ahead []chan struct{}
 	finished := make(chan struct{})
 	s.mu.Lock()
-	ahead, pendingBefore := s.lanes[lane], s.lastPending
-	s.lanes[lane] = finished
+	pendingBefore := s.lastPending
+	for _, lane := range lanes {
+		if last := s.lanes[lane]; last != nil {
+			ahead = append(ahead, last)
+		}
+		s.lanes[lane] = finished
+	}
 	s.mu.Unlock()
 
 	// Made now, so that Stop also ends the calls that are waiting in line.
 	c := s.newCall()
 	return func(ctx context.Context) Result {
-		defer func() { go s.leave(lane, ahead, finished) }()
+		defer func() { go s.leave(lanes, ahead, finished) }()
 		defer memory.Busy()()
 		started := time.Now()
 		result := c.launch(ctx, func(ctx context.Context) error {
-			if ahead != nil {
+			for _, earlier := range ahead {
 				select {
-				case <-ahead:
+				case <-earlier:
 				case <-ctx.Done():
 				}
-				if tool, err := ToolNamed(name); err == nil && tool.Effect != Reads && s.pendingSince(pendingBefore) {
-					return fault.New(fault.Stale, "this call wasn't run, as the one before it is still pending. Get that one's result first.")
-				}
+			}
+			if tool, err := ToolNamed(name); err == nil && ahead != nil && tool.Effect != Reads && s.pendingSince(pendingBefore) {
+				return fault.New(fault.Stale, "this call wasn't run, as the one before it is still pending. Get that one's result first.")
 			}
 			return c.run(ctx, name, arguments)
 		})
@@ -167,15 +177,17 @@ func (s *Session) newCall() *call {
 }
 
 // leave lets the next call in a lane go, but not past one that is still ahead of a cancelled call.
-func (s *Session) leave(lane string, ahead, finished chan struct{}) {
-	if ahead != nil {
-		<-ahead
+func (s *Session) leave(lanes []string, ahead []chan struct{}, finished chan struct{}) {
+	for _, earlier := range ahead {
+		<-earlier
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	close(finished)
-	if s.lanes[lane] == finished {
-		delete(s.lanes, lane)
+	for _, lane := range lanes {
+		if s.lanes[lane] == finished {
+			delete(s.lanes, lane)
+		}
 	}
 }
 

@@ -69,6 +69,7 @@ type Action struct {
 	outcome     Outcome
 	acted       *Document
 	isLoad      bool
+	isReload    bool
 	isUnsettled bool
 	isBrisk     bool
 	// left is what each document said was left when it last settled.
@@ -104,6 +105,7 @@ func (t *Tab) Begin(givesInput bool) *Action {
 	}
 	b.mu.Lock()
 	t.action, a.session = a, t.session
+	t.allowDownloads(givesInput)
 	isResuming := t.dialog != nil
 	documents := t.openDocuments()
 	b.mu.Unlock()
@@ -236,6 +238,13 @@ func (a *Action) actIn(document *Document) {
 	a.acted, a.isUnsettled = document, true
 }
 
+// noteInput comes just before the page gets something that mustn't be repeated unseen.
+func (a *Action) noteInput() {
+	a.browser.mu.Lock()
+	defer a.browser.mu.Unlock()
+	a.outcome.SentInput, a.activityAtInput = true, a.activity
+}
+
 func (a *Action) promise(key string) {
 	if _, known := a.promises[key]; !known {
 		a.promises[key] = time.Now().Add(promiseLife)
@@ -299,9 +308,7 @@ func dispatch[P any](ctx context.Context, a *Action, command protocol.Command[P,
 	if err := cmp.Or(context.Cause(ctx), locked(a.browser, func() error { return a.acted.blocked() })); err != nil {
 		return err
 	}
-	a.browser.mu.Lock()
-	a.outcome.SentInput, a.activityAtInput = true, a.activity
-	a.browser.mu.Unlock()
+	a.noteInput()
 	for _, event := range events[:len(events)-1] {
 		post(a.session, command, event)
 	}

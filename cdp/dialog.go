@@ -48,6 +48,7 @@ func (a *Action) Answer(ctx context.Context, dialog *Dialog, accept bool, text s
 	if accept && dialog.Kind == "beforeunload" {
 		a.expectNavigation()
 	}
+	a.noteInput()
 	params := page.HandleJavaScriptDialogParams{Accept: accept, PromptText: text}
 	if _, err := send(a.session, page.HandleJavaScriptDialog, params).waitUnless(ctx, nil); err != nil {
 		return err

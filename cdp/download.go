@@ -11,6 +11,11 @@ import (
 	protocol "github.com/chromedp/cdproto/cdp"
 )
 
+// mostDownloads is how many files one input may lead to. A page that has had none gets one, as Chrome allows it.
+const mostDownloads = 20
+
+var errTooManyDownloads = errors.New("the page began more downloads than the last step allows, so this and any more are cancelled")
+
 // Download is a file that one of our tabs fetched.
 type Download struct {
 	Name   string
@@ -50,13 +55,16 @@ func handleDownloads(table handlers) {
 				a.fulfil(downloadPromise)
 				download.refusal = a.tab.warden.MayDownload()
 			}
-			if b.downloads[event.GUID] = download; download.refusal != nil {
+			b.downloads[event.GUID] = download
+			if download.refusal != nil {
 				tab.action.outcome.Refusal = download.refusal
-				post(b.root, browser.CancelDownload, browser.CancelDownloadParams{GUID: event.GUID})
-				return
+			} else {
+				download.tab.takeOn(download)
 			}
-			download.tab.downloads = append(download.tab.downloads, download)
-			download.tab.notify()
+			if download.refusal != nil {
+				post(b.root, browser.CancelDownload, browser.CancelDownloadParams{GUID: event.GUID, BrowserContextID: tab.context})
+			}
+			return
 		}
 	})
 	on(table, browser.DownloadProgress, func(s *session, event *browser.EventDownloadProgress) {
@@ -95,6 +103,24 @@ func handleDownloads(table handlers) {
 			download.tab.notify()
 		}()
 	})
+}
+
+// allowDownloads renews the tab's allowance for an action, and for what the page does after it.
+func (t *Tab) allowDownloads(givesInput bool) {
+	if t.downloadsLeft = max(t.downloadsLeft, 1); givesInput {
+		t.downloadsLeft = mostDownloads
+	}
+}
+
+// takeOn refuses a download past the allowance, and lists only the first of those.
+func (t *Tab) takeOn(download *Download) {
+	if t.downloadsLeft--; t.downloadsLeft < 0 {
+		download.refusal, download.Err, download.IsOver = errTooManyDownloads, errTooManyDownloads, true
+	}
+	if t.downloadsLeft >= -1 {
+		t.downloads = append(t.downloads, download)
+		t.notify()
+	}
 }
 
 // TakeDownloads returns the tab's downloads. One that is over is returned only once.

@@ -20,9 +20,7 @@ const resultAsJSON = `async function () {
 // Evaluate runs script in a page's own world, and returns its result as JSON. A function is called.
 func (a *Action) Evaluate(ctx context.Context, document *Document, script string) (string, error) {
 	a.actIn(document)
-	a.browser.mu.Lock()
-	a.outcome.SentInput = true
-	a.browser.mu.Unlock()
+	a.noteInput()
 	id := document.pageContext()
 	if id == "" {
 		return "", fault.New(fault.Disabled, "the page runs no scripts.")

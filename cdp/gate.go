@@ -3,6 +3,7 @@ package cdp
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -157,6 +158,10 @@ func (t *Tab) judge(event *fetch.EventRequestPaused) error {
 	a, isFrame := t.action, !t.isMain(event.FrameID)
 	byAgent := a != nil && (!isFrame || a.actedIn(event.FrameID))
 	err := t.warden.MayNavigate(Navigation{URL: event.Request.URL, Method: event.Request.Method, ByAgent: byAgent})
+	// Chrome would ask a person first, and doesn't ask us.
+	if byAgent && a.isReload && !a.outcome.Navigated && event.Request.Method != http.MethodGet {
+		err = errResend
+	}
 	if err == nil {
 		return nil
 	}

@@ -24,7 +24,11 @@ const (
 	promiseLife = 500 * time.Millisecond
 )
 
-var errLoadTimeout = fault.New(fault.Timeout, "the page didn't load within %s, so loading was stopped. Check the server, or look at what has arrived.", loadTimeout)
+var (
+	errLoadTimeout  = fault.New(fault.Timeout, "the page didn't load within %s, so loading was stopped. Check the server, or look at what has arrived.", loadTimeout)
+	errStillLoading = fault.New(fault.Timeout, "the tab is still loading a page after %s. You didn't begin that, so it goes on. Look again later.", loadTimeout)
+	errResend       = fault.New(fault.Denied, "the page is the answer to a form, which a reload would send again, so it wasn't reloaded. Open a url instead, or go back to the form.")
+)
 
 // navigation is the main frame's way from a request to DOMContentLoaded.
 type navigation struct {
@@ -119,10 +123,20 @@ func (t *Tab) Main(ctx context.Context) (main *Document, err error) {
 		main = t.main()
 		return main != nil && t.isReady && t.navigation == nil, t.blocked()
 	})
-	if err == errLoadTimeout { //nolint:errorlint // The very value that was passed in.
-		t.stopLoading()
+	if err != errLoadTimeout { //nolint:errorlint // The very value that was passed in.
+		return main, err
 	}
+	if !locked(t.browser, t.isLoadOurs) {
+		return main, errStillLoading
+	}
+	t.stopLoading()
 	return main, err
+}
+
+// isLoadOurs is false for what may be a person's own long upload.
+func (t *Tab) isLoadOurs() bool {
+	a := t.action
+	return t.isOurs || t.browser.IsThrowaway() || (a != nil && (a.isLoad || a.outcome.SentInput))
 }
 
 // Current returns the tab's document as it is this moment, whether or not it can answer.
@@ -205,10 +219,13 @@ func (a *Action) beforeLeaving() {
 	}
 }
 
-// Reload loads the page again.
+// Reload loads the page again, unless that would send a form again.
 func (a *Action) Reload(ctx context.Context) error {
 	a.beforeLeaving()
 	a.expectNavigation()
+	a.browser.mu.Lock()
+	a.isReload = true
+	a.browser.mu.Unlock()
 	_, err := send(a.session, page.Reload, page.ReloadParams{}).within(loadTimeout).waitUnless(ctx, a.tab.blockedButForCrash)
 	return unlessInterrupted(err)
 }

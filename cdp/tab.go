@@ -76,18 +76,19 @@ type Tab struct {
 	emulation Emulation
 	trace     *trace
 	// opener is where the page came from that opened this one, which a blank popup inherits.
-	opener      *Source
-	documents   map[protocol.FrameID]*Document
-	responses   recentResponses
-	navigation  *navigation
-	traffic     traffic
-	sieve       *sieve
-	dialog      *Dialog
-	downloads   []*Download
-	action      *Action
-	stopDrawing *time.Timer
-	picked      *picked
-	hearDeed    func(Remark)
+	opener        *Source
+	documents     map[protocol.FrameID]*Document
+	responses     recentResponses
+	navigation    *navigation
+	traffic       traffic
+	sieve         *sieve
+	dialog        *Dialog
+	downloads     []*Download
+	downloadsLeft int
+	action        *Action
+	stopDrawing   *time.Timer
+	picked        *picked
+	hearDeed      func(Remark)
 }
 
 func handleTargets(table handlers) {
@@ -402,6 +403,8 @@ func (t *Tab) keepDrawing() {
 	}
 	post(t.session, page.StartScreencast, page.StartScreencastParams{MaxWidth: 16, MaxHeight: 16, EveryNthFrame: 1 << 20})
 	if t.stopDrawing == nil {
-		t.stopDrawing = time.AfterFunc(drawingLinger, func() { post(t.session, page.StopScreencast, none) })
+		// The timer outlives a tab that closes, and mustn't keep its records in memory.
+		bare := &session{browser: b, id: t.session.id}
+		t.stopDrawing = time.AfterFunc(drawingLinger, func() { post(bare, page.StopScreencast, none) })
 	}
 }

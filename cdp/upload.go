@@ -42,6 +42,7 @@ func (a *Action) Upload(ctx context.Context, element Element, paths []string) er
 		return err
 	}
 	a.actIn(d)
+	a.noteInput()
 	if _, err = ask(ctx, d, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: field}); err != nil {
 		return unlessInterrupted(err)
 	}

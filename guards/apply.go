@@ -47,7 +47,12 @@ func (h *Handle) perform(ctx context.Context, change Change, run func() (bool, e
 	}
 	d.update(func() {
 		d.withdraw(errChangedSince, "another change was made in its tab", func(k *card) bool { return k.Kind == changeCard && k.entry.id == h.entry.id })
+		d.record("action", starting, v.Caller, draft.access.Origin, draft.step.logged)
 	})
+	if err := d.mayChange(); err != nil {
+		d.update(func() { d.record("action", "failed", v.Caller, draft.access.Origin, draft.step.logged) })
+		return err
+	}
 	switch approve := draft.access.Approve; {
 	case v.approved != nil || approve == config.ApproveNever:
 		h.entry.licence.Store(agreed)
@@ -84,7 +89,7 @@ func (h *Handle) act(ctx context.Context, change Change, act func(*cdp.Action) e
 		return nil, err
 	}
 	h.hasActed = true
-	h.visit.recorderOf(h.entry.id).DoubtValues()
+	h.entry.recorder.DoubtValues()
 	action := h.tab.Begin(!slices.Contains([]Verb{Navigate, Watch, Emulate, Trace}, change.Verb))
 	for _, pin := range change.Pins {
 		if pin.Downloads && change.Verb == Click {
@@ -152,8 +157,8 @@ func (h *Handle) Close(ctx context.Context) error {
 		return err
 	}
 	v := h.visit
-	v.guard.desk.tabClosed(h.entry.id)
-	if v.forget(h.entry); v.named("") != nil {
+	v.guard.tabClosed(h.entry.id)
+	if v.forget(h.entry.id); v.named("") != nil {
 		return nil
 	}
 	for _, entry := range v.entries() {

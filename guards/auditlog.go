@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tabwarden/tabwarden/internal/store"
 )
@@ -27,7 +28,8 @@ type auditLog struct {
 	isDirty   bool
 
 	// syncing makes each commit wait for one that is under way, which may cover its lines.
-	syncing sync.Mutex
+	syncing         sync.Mutex
+	hasFailedToSync atomic.Bool
 }
 
 // openAudit opens the log for appending, and passes on its latest entries.
@@ -98,10 +100,18 @@ func (l *auditLog) commit() error {
 		return err
 	}
 	err := l.file.Sync()
-	if err != nil {
+	if l.hasFailedToSync.Store(err != nil); err != nil {
 		l.swapDirty(true)
 	}
 	return err
+}
+
+// check says why the log can't take lines, if it can't. It waits for the disk only after that has failed.
+func (l *auditLog) check() error {
+	if l.hasFailedToSync.Load() {
+		return l.commit()
+	}
+	return l.flush()
 }
 
 func (l *auditLog) swapDirty(isDirty bool) (wasDirty bool) {

@@ -68,7 +68,8 @@ type Caller struct {
 type tabEntry struct {
 	name, id string
 	// isOwn says that the caller opened it, so that none of the person's work is in it.
-	isOwn bool
+	isOwn    bool
+	recorder *diagnostics.Recorder
 	// turn is held for the length of a call, by any caller, and guards page and measured.
 	turn     chan struct{}
 	page     *a11y.Page
@@ -256,22 +257,29 @@ func (c *Caller) entryFor(id string, tab *cdp.Tab) *tabEntry {
 		return entry
 	}
 	c.lastName++
-	entry := &tabEntry{name: "t" + strconv.Itoa(c.lastName), id: id, isOwn: tab != nil, turn: c.guard.turnOf(id)}
+	entry := &tabEntry{name: "t" + strconv.Itoa(c.lastName), id: id, isOwn: tab != nil, turn: c.guard.turnOf(id), recorder: c.recorderOf(id)}
 	entry.tab.Store(tab)
 	c.tabs = append(c.tabs, entry)
 	return entry
 }
 
-func (c *Caller) forget(entry *tabEntry) {
+// forget drops all that the caller keeps of a tab that has closed.
+func (c *Caller) forget(tabID string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.tabs = slices.DeleteFunc(c.tabs, func(other *tabEntry) bool { return other == entry })
-	delete(c.recorders, entry.id)
+	c.tabs = slices.DeleteFunc(c.tabs, func(entry *tabEntry) bool { return entry.id == tabID })
+	delete(c.recorders, tabID)
 	// A document would keep its whole tab in memory.
-	c.examined = slices.DeleteFunc(c.examined, func(document *cdp.Document) bool { return document.Tab() == entry.tab.Load() })
-	c.guard.turns.Delete(entry.id)
-	if c.current == entry {
+	c.examined = slices.DeleteFunc(c.examined, func(document *cdp.Document) bool { return document.Tab().ID() == tabID })
+	if c.current != nil && c.current.id == tabID {
 		c.current = nil
+	}
+}
+
+// tabClosed forgets a tab that its page or the person closed. Of the current one, the next call is yet to be told.
+func (c *Caller) tabClosed(tabID string) {
+	if current := c.named(""); current == nil || current.id != tabID {
+		c.forget(tabID)
 	}
 }
 

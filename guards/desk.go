@@ -84,7 +84,9 @@ func (d *desk) record(kind, event string, c *Caller, site origin.Origin, detail 
 	if site.IsWeb() {
 		entry.Origin = site.String()
 	}
-	d.show(entry)
+	if event != starting {
+		d.show(entry)
+	}
 	if err := json.NewEncoder(d.audit).Encode(entry); err != nil {
 		d.auditFailed(err)
 	}
@@ -95,7 +97,7 @@ func (d *desk) mayChange() error {
 	if d.audit == nil {
 		return nil
 	}
-	if err := d.audit.flush(); err != nil {
+	if err := d.audit.check(); err != nil {
 		return fault.New(fault.Denied, "the audit log can't be written (%v), so nothing more is changed. The person makes room on the disk; reading still works.", err)
 	}
 	return nil

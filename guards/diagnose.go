@@ -18,9 +18,8 @@ import (
 // largestSource bounds a script or a source map that is loaded to locate an error.
 const largestSource = 32 << 20
 
+// recorderOf needs mu to be held. A new tab records before it has an entry.
 func (c *Caller) recorderOf(tabID string) *diagnostics.Recorder {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	if c.recorders[tabID] == nil {
 		c.recorders[tabID] = diagnostics.NewRecorder(warden{Caller: c, tabID: tabID})
 	}
@@ -54,7 +53,7 @@ func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*In
 			return nil, err
 		}
 	}
-	recorder := h.visit.recorderOf(h.entry.id)
+	recorder := h.entry.recorder
 	inspection.Records = recorder.Records(wanted, func(author cdp.Remark) bool { return h.wasCleared(ctx, author) })
 	inspection.Hide = h.knownHider()
 	inspection.Redact(inspection.Hide)
@@ -64,7 +63,7 @@ func (h *Handle) Inspect(ctx context.Context, wanted diagnostics.Selection) (*In
 // learnValues tells the recorder what the page's cookies, storage and latest answers hold now. Only the top
 // document's failure counts, as a frame may come and go.
 func (h *Handle) learnValues(ctx context.Context, main *cdp.Document) error {
-	recorder := h.visit.recorderOf(h.entry.id)
+	recorder := h.entry.recorder
 	mark, isCurrent := recorder.ValuesMark()
 	if isCurrent {
 		return nil
@@ -118,7 +117,7 @@ func (v *Visit) Tidy() {
 
 // learnValuesBriefly gives up soon, as to navigate is also the way out of a page that hangs.
 func (h *Handle) learnValuesBriefly(ctx context.Context) {
-	if h.visit.recorderOf(h.entry.id).MayHoldValues() {
+	if h.entry.recorder.MayHoldValues() {
 		ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 		defer cancel()
 		h.learnValuesIfPossible(ctx)
@@ -145,7 +144,7 @@ var webAddress = regexp.MustCompile(`((?:http|ws)s?://[^\s/"'<>\\]+/)[^\s"'<>\\]
 
 // knownHider hides the values learnt so far, and the paths of addresses under guard.never_read.
 func (h *Handle) knownHider() func(string) string {
-	hide := h.visit.recorderOf(h.entry.id).Hider(h.visit.Redactor())
+	hide := h.entry.recorder.Hider(h.visit.Redactor())
 	if len(h.visit.guard.policy.Load().NeverRead) == 0 {
 		return hide
 	}
@@ -174,7 +173,7 @@ func (i *Inspection) Locate(ctx context.Context, entries []*diagnostics.Entry) {
 	if i.Document == nil {
 		return
 	}
-	h.visit.recorderOf(h.entry.id).Locate(i.Records, entries, i.Hide, func(url string) ([]byte, cdp.Headers, error) {
+	h.entry.recorder.Locate(i.Records, entries, i.Hide, func(url string) ([]byte, cdp.Headers, error) {
 		if err := h.visit.mayOpen(h.entry.id, url); err != nil {
 			return nil, nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -172,6 +173,12 @@ func (g *Guard) open(endpoint string) (*cdp.Browser, error) {
 func (g *Guard) tabClosed(id string) {
 	g.turns.Delete(id)
 	g.desk.tabClosed(id)
+	g.desk.mu.Lock()
+	callers := slices.Clone(g.desk.callers)
+	g.desk.mu.Unlock()
+	for _, c := range callers {
+		c.tabClosed(id)
+	}
 }
 
 // Close ends a browser that was launched, or lets go of a person's.

@@ -146,7 +146,7 @@ func (v *Visit) ListTabs(ctx context.Context) (tabs []TabInfo, err error) {
 		tab := entry.tab.Load()
 		if !isOpen {
 			if entry != current && (tab == nil || tab.Ended() != nil) {
-				v.forget(entry)
+				v.forget(entry.id)
 			}
 			continue
 		}
@@ -223,6 +223,9 @@ func (v *Visit) TabToNavigate(ctx context.Context, name string) (*Handle, error)
 			return v.OpenTab(ctx)
 		}
 		if tab := current.tab.Load(); tab != nil && tab.Ended() != nil && v.withheld(current) == "" {
+			if fault.Is(tab.Ended(), fault.NotFound) {
+				v.forget(current.id)
+			}
 			return v.OpenTab(ctx)
 		}
 	}
@@ -326,7 +329,7 @@ func (v *Visit) attach(ctx context.Context, entry *tabEntry, former *cdp.Tab) (*
 		tab.LetGo(err)
 		return nil, err
 	}
-	v.recorderOf(entry.id).DoubtValues()
+	entry.recorder.DoubtValues()
 	entry.tab.Store(tab)
 	entry.ended.Store(nil)
 	// A lease that ended meanwhile had no tab to let go of.

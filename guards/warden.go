@@ -90,6 +90,8 @@ func (w warden) Adopt(tab *cdp.Tab) {
 
 // Observer returns the recorder of the tab. One that we attach to again gets the one that it had.
 func (w warden) Observer() cdp.Observer {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	return w.recorderOf(w.tabID)
 }
 

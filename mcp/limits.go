@@ -2,10 +2,12 @@ package mcp
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
@@ -20,6 +22,29 @@ const (
 	LargestMessage = 4 << 20
 	deepestMessage = 64
 )
+
+// mostCalls leaves one of mcp-go's 100 workers free to refuse the next. Calls that waited for a worker would race.
+const mostCalls = 99
+
+// limitedRunner refuses calls while too many are open. One that waits for its tab counts.
+type limitedRunner struct {
+	actions.Runner
+	open atomic.Int32
+}
+
+func (r *limitedRunner) Queue(name string, arguments actions.Arguments) func(context.Context) actions.Result {
+	if r.open.Add(1) > mostCalls {
+		r.open.Add(-1)
+		return func(context.Context) actions.Result {
+			return actions.Failure(fault.New(fault.TooLarge, "a connection may have %d calls open at once, so this one wasn't run. Wait for their answers.", mostCalls))
+		}
+	}
+	run := r.Runner.Queue(name, arguments)
+	return func(ctx context.Context) actions.Result {
+		defer r.open.Add(-1)
+		return run(ctx)
+	}
+}
 
 // nextMessage returns the next line that is within the limits, and answers those before it that aren't.
 // mcp-go would hold a line of any length, and answer one that is too deep without its id.

@@ -19,7 +19,10 @@ import (
 	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
-const answerLimit = 10 * time.Second
+const (
+	answerLimit   = 10 * time.Second
+	probeInterval = 2 * time.Second
+)
 
 var errServerGone = fault.New(fault.BrowserGone, "the connection to tabwarden's server was lost, and any lease with it. A change that was under way may have been made. The next call joins again.")
 
@@ -85,6 +88,27 @@ type line struct {
 	socket  *websocket.Conn
 	awaited sync.Map
 	lost    chan struct{}
+}
+
+// send closes the line if the server takes nothing, which is how any failure shows. Its JSON has no escapes for
+// HTML, which would swell arguments past the server's limits.
+func (l *line) send(request joinRequest) {
+	ctx, cancel := context.WithTimeout(context.Background(), answerLimit)
+	defer cancel()
+	var message bytes.Buffer
+	encoder := json.NewEncoder(&message)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(request)
+	_ = l.socket.Write(ctx, websocket.MessageText, message.Bytes())
+}
+
+// probe closes the line of a server that is stopped or hung. A call has no limit here, as it may wait for a person.
+func (l *line) probe() {
+	ctx, cancel := context.WithTimeout(context.Background(), answerLimit)
+	defer cancel()
+	if l.socket.Ping(ctx) != nil {
+		_ = l.socket.CloseNow()
+	}
 }
 
 // Join connects, unless it is connected.
@@ -173,7 +197,7 @@ func (r *Remote) Introduce(name string) {
 	r.sending.Lock()
 	defer r.sending.Unlock()
 	if name != r.name && r.line != nil {
-		_ = wsjson.Write(context.Background(), r.line.socket, joinRequest{Name: name})
+		r.line.send(joinRequest{Name: name})
 	}
 	r.name = name
 }
@@ -192,20 +216,23 @@ func (r *Remote) Queue(name string, arguments actions.Arguments) func(context.Co
 	r.lastID++
 	l, id, answered := r.line, r.lastID, make(chan actions.Result, 1)
 	l.awaited.Store(id, answered)
-	// A failure to send shows as the loss of the line.
-	_ = wsjson.Write(context.Background(), l.socket, joinRequest{ID: id, Tool: name, Arguments: arguments})
+	l.send(joinRequest{ID: id, Tool: name, Arguments: arguments})
 	return func(ctx context.Context) actions.Result {
-		select {
-		case result := <-answered:
-			return result
-		case <-ctx.Done():
-			_ = wsjson.Write(context.Background(), l.socket, joinRequest{ID: id, Cancels: true})
-			return actions.Failure(ctx.Err())
-		case <-l.lost:
-			if len(answered) > 0 {
-				return <-answered
+		for {
+			select {
+			case result := <-answered:
+				return result
+			case <-time.After(probeInterval):
+				go l.probe()
+			case <-ctx.Done():
+				l.send(joinRequest{ID: id, Cancels: true})
+				return actions.Failure(ctx.Err())
+			case <-l.lost:
+				if len(answered) > 0 {
+					return <-answered
+				}
+				return actions.Failure(errServerGone)
 			}
-			return actions.Failure(errServerGone)
 		}
 	}
 }

@@ -121,7 +121,13 @@ func (w Workspace) keep(name string, content io.Reader) (string, error) {
 	return filepath.Abs(filepath.Join(folder, name))
 }
 
-// safeName keeps a page from choosing a folder, or planting a dotfile that some tool would obey.
+// obeyedNames are those of files that agents, builds and test runners take up from a project's folder unasked.
+var obeyedNames = []string{
+	"agents*.md", "claude*.md", "gemini.md", "conventions.md", "*makefile", "justfile", "*.go", "go.work", "*.py", "*.pth",
+	"pytest.ini", "tox.ini", "setup.cfg", "*.config.*s", "*.test.*s", "*.spec.*s", "package.json", "*compose*.y*ml", "*.props", "*.targets",
+}
+
+// safeName keeps a page from choosing a folder, or planting a file that some tool would obey.
 func safeName(suggested string) string {
 	name := strings.Trim(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || strings.ContainsRune(`/\:*?"<>|`, r) {
@@ -131,6 +137,12 @@ func safeName(suggested string) string {
 	}, suggested), ". ")
 	if name == "" || len(name) > 200 || !filepath.IsLocal(name) {
 		return "download"
+	}
+	if slices.ContainsFunc(obeyedNames, func(pattern string) bool {
+		isObeyed, _ := filepath.Match(pattern, strings.ToLower(name))
+		return isObeyed
+	}) {
+		return name + ".download"
 	}
 	return name
 }
