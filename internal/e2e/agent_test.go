@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
 	"image"
@@ -69,7 +70,7 @@ func (b *syncBuffer) String() string {
 }
 
 func (b *syncBuffer) wantNoFault(t *testing.T) {
-	if log := b.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
+	if log := b.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") || strings.Contains(log, "SIGQUIT") {
 		t.Errorf("tabwarden printed:\n%s", log)
 	}
 }
@@ -115,7 +116,7 @@ func (s setup) command(t *testing.T, words ...string) (command *exec.Cmd, home, 
 	if home, temp = s.home, shortTemp(t); home == "" {
 		home = s.newHome(t)
 	}
-	command = exec.Command(binary, append(words, s.flags...)...)
+	command = watched(t, binary, append(words, s.flags...)...)
 	command.Dir = s.dir
 	command.Env = append(os.Environ(), "TABWARDEN_HOME="+home, "TMPDIR="+temp, "TABWARDEN_LOG_LEVEL=verbose", "GORACE=atexit_sleep_ms=0")
 	command.Env = append(command.Env, s.env...)
@@ -208,6 +209,12 @@ func (a *agent) begin(tool string, arguments args) <-chan result {
 		done <- a.call(tool, arguments)
 	}()
 	return done
+}
+
+// sendUnheard makes a call at once, whose answer nobody reads.
+func (a *agent) sendUnheard(tool string, arguments args) {
+	request := args{"jsonrpc": "2.0", "id": rand.Text(), "method": "tools/call", "params": args{"name": fullName(tool), "arguments": arguments}}
+	must(a.t, json.NewEncoder(a.stdin).Encode(request))
 }
 
 // do makes a call that must succeed.

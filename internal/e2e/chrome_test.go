@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,6 +23,7 @@ type personsChrome struct {
 	t        *testing.T
 	endpoint string
 	socket   *websocket.Conn
+	heard    chan chromeMessage
 	lastID   int
 	home     string
 }
@@ -38,7 +38,7 @@ func startChromeIn(t *testing.T, home string, flags []string) *personsChrome {
 	if flags == nil {
 		flags = fixtures.OfflineFlags
 	}
-	command := exec.Command(chromium, append([]string{"--headless", "--remote-debugging-port=0", "--no-first-run", "--user-data-dir=" + home, "--window-size=1280,900"}, flags...)...)
+	command := watched(t, chromium, append([]string{"--headless", "--remote-debugging-port=0", "--no-first-run", "--user-data-dir=" + home, "--window-size=1280,900"}, flags...)...)
 	if os.Geteuid() == 0 {
 		command.Args = append(command.Args, "--no-sandbox")
 	}
@@ -68,26 +68,60 @@ func handOn(t *testing.T, address, home string) *personsChrome {
 	socket.SetReadLimit(-1)
 	t.Cleanup(func() { _ = socket.CloseNow() })
 	parsed, _ := url.Parse(address)
-	return &personsChrome{t: t, endpoint: "http://" + parsed.Host, socket: socket, home: home}
+	c := &personsChrome{t: t, endpoint: "http://" + parsed.Host, socket: socket, heard: make(chan chromeMessage), home: home}
+	over, end := context.WithCancel(context.Background())
+	t.Cleanup(end)
+	go func() {
+		defer close(c.heard)
+		for message := (chromeMessage{}); wsjson.Read(over, socket, &message) == nil; message = (chromeMessage{}) {
+			select {
+			case c.heard <- message:
+			case <-over.Done():
+			}
+		}
+	}()
+	return c
 }
 
+type chromeMessage struct {
+	ID                int
+	Result            json.RawMessage
+	Method, SessionID string
+	Params            struct{ SessionID string }
+}
+
+// ends reports whether a session's page or worker has gone, after which Chrome answers nothing in it.
+func (m chromeMessage) ends(session string) bool {
+	return (m.Method == "Target.detachedFromTarget" && m.Params.SessionID == session) || (m.Method == "Inspector.targetCrashed" && m.SessionID == session)
+}
+
+// send leaves the result as it is if the session ends first.
 func (c *personsChrome) send(session, method string, params args, result any) {
 	c.t.Helper()
-	c.lastID++
-	message := args{"id": c.lastID, "method": method, "params": params}
-	if session != "" {
-		message["sessionId"] = session
+	if !c.sendWithin(3*patience, session, method, params, result) {
+		c.t.Fatalf("Chrome didn't answer %s %.300s", method, asJSON(params))
 	}
-	must(c.t, wsjson.Write(context.Background(), c.socket, message))
-	for {
-		var reply struct {
-			ID     int
-			Result json.RawMessage
-		}
-		must(c.t, wsjson.Read(context.Background(), c.socket, &reply))
-		if reply.ID == c.lastID {
-			_ = json.Unmarshal(reply.Result, result)
-			return
+}
+
+func (c *personsChrome) sendWithin(limit time.Duration, session, method string, params args, result any) (isOver bool) {
+	c.t.Helper()
+	c.lastID++
+	command := args{"id": c.lastID, "method": method, "params": params}
+	if session != "" {
+		command["sessionId"] = session
+	}
+	must(c.t, wsjson.Write(context.Background(), c.socket, command))
+	for overdue := time.After(limit); ; {
+		select {
+		case message, isOpen := <-c.heard:
+			if message.ID == c.lastID {
+				_ = json.Unmarshal(message.Result, result)
+			}
+			if !isOpen || message.ID == c.lastID || message.ends(session) {
+				return isOpen
+			}
+		case <-overdue:
+			return false
 		}
 	}
 }
@@ -151,10 +185,13 @@ func (c *personsChrome) screenshot(session string) []byte {
 	return shot.Data
 }
 
+// patience is how long a test waits for what should come at once.
+const patience = 20 * time.Second
+
 // eventually polls for a state of the system that sends no signal.
 func eventually(t *testing.T, what string, holds func() bool, explain ...func() string) {
 	t.Helper()
-	poll, deadline := time.Tick(20*time.Millisecond), time.After(20*time.Second)
+	poll, deadline := time.Tick(20*time.Millisecond), time.After(patience)
 	for !holds() {
 		select {
 		case <-poll:

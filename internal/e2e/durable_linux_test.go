@@ -7,12 +7,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/tabwarden/tabwarden/internal/fixtures/scripted"
 )
@@ -52,7 +55,7 @@ func killedOnWriting(t *testing.T, folder string) hazard {
 		return func() {
 			select {
 			case <-killed:
-			case <-time.After(20 * time.Second):
+			case <-time.After(patience):
 				t.Fatal("nothing was written in " + folder)
 			}
 		}
@@ -267,11 +270,15 @@ func TestAppendedLinesOutlastAKillAndAFullDisk(t *testing.T) {
 		return result{t: t, call: tool, text: s.post("/api/call", token, args{"tool": tool, "arguments": arguments})}
 	}
 	page := shop.page("/", `<script>onclick = (event) => fetch("/" + event.target.textContent)</script>
-		<button>torn</button><button>refused</button><button>killed</button><button>later</button>`)
+		<button>same</button><button>torn</button><button>refused</button><button>killed</button><button>later</button>`)
 	click := func(name string) result { return call("click", args{"target": `button "` + name + `"`}) }
 	s.awaitBrowser()
 	call("navigate", args{"url": page}).has("torn")
-	undo := diskFullAt(t, len(readFile(t, s.setup.home, "audit.jsonl"))+20)(s.process.Process.Pid)
+	logged := func() string { return readFile(t, s.setup.home, "audit.jsonl") }
+	before := len(logged())
+	click("same").has("Clicked.")
+	// There is room for the line ahead of the next click, and not for the one after it.
+	undo := diskFullAt(t, len(logged())+strings.Index(logged()[before:], "\n")+20)(s.process.Process.Pid)
 	click("torn").has("Clicked.", "audit log can't be written")
 	click("refused").has("denied: the audit log can't be written")
 	call("get_text", args{}).has("later")
@@ -281,6 +288,18 @@ func TestAppendedLinesOutlastAKillAndAFullDisk(t *testing.T) {
 	click("killed")
 	undo()
 	restart()
+	sale := newSale(t, shop, "held")
+	s.awaitBrowser()
+	call("navigate", args{"url": shop.URL + sale.path}).has("Pay")
+	var paying sync.WaitGroup
+	paying.Go(func() { click("Pay") })
+	sale.await(t, "order")
+	must(t, s.process.Process.Kill())
+	paying.Wait()
+	restart()
+	if log := s.run(0, "audit").text; regexp.MustCompile(`starting .*"(same|torn|later)"`).MatchString(log) || !regexp.MustCompile(`starting .*button "Pay"`).MatchString(log) {
+		t.Errorf("just the clicks that a kill cut short should be starting:\n%s", log)
+	}
 	log := s.run(0, "audit").has(`button "later"`, `button "killed"`).lacks(`button "refused"`)
 	if strings.Count(log.text, `button "torn"`) != 1 || len(shop.received("/torn")) != 1 || len(shop.received("/refused")) > 0 {
 		t.Errorf("the log and the shop disagree:\n%s", log.text)
@@ -325,4 +344,19 @@ func TestProcessesShareOneDataDirectory(t *testing.T) {
 		lists.has("name" + strconv.Itoa(i))
 		filesIn(t, filepath.Join(s.setup.home, "filters", "*")).has("||name" + strconv.Itoa(i))
 	}
+}
+
+func TestAClientThatStopsReadingCannotKeepUsAlive(t *testing.T) {
+	t.Parallel()
+	command, _, _ := setup{}.command(t, "mcp")
+	command.Stdin = strings.NewReader(strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`+"\n", 100))
+	out, err := command.StdoutPipe()
+	must(t, err)
+	must(t, command.Start())
+	eventually(t, "the pipe is full", func() bool {
+		unread, _ := unix.IoctlGetInt(int(out.(*os.File).Fd()), unix.TIOCINQ)
+		return unread > 32<<10
+	})
+	must(t, command.Process.Signal(syscall.SIGTERM))
+	must(t, command.Wait())
 }

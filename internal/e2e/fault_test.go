@@ -328,6 +328,14 @@ func TestAStuckTabTimesOutAndRunsNothingLate(t *testing.T) {
 	m.sale.wantOrders(t, 1)
 }
 
+func (a *agent) killBrowserProcesses(isStruck func(words string) bool) {
+	for pid, words := range a.browserProcesses() {
+		if isStruck(words) {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}
+}
+
 func TestAThrowawayBrowserIsLostInMidCall(t *testing.T) {
 	t.Parallel()
 	a, s := start(t, setup{}), newSite(t)
@@ -340,11 +348,7 @@ func TestAThrowawayBrowserIsLostInMidCall(t *testing.T) {
 		call := a.begin("click", pay)
 		sale.await(t, "order")
 		struck := time.Now()
-		for pid, words := range a.browserProcesses() {
-			if isStruck(words) {
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			}
-		}
+		a.killBrowserProcesses(isStruck)
 		(<-call).failed("browser_gone").within(atOnce, struck).has("don't repeat it")
 		sale.release()
 		a.open(s.URL + sale.path).has(`button "Pay"`)
@@ -354,4 +358,58 @@ func TestAThrowawayBrowserIsLostInMidCall(t *testing.T) {
 	}
 	a.stop()
 	eventually(t, "no browser or profile is left", func() bool { return a.leftovers() == 0 })
+}
+
+func TestAFormIsNeverSentTwice(t *testing.T) {
+	t.Parallel()
+	a, s := start(t, setup{}), newSite(t)
+	s.page("/paid", "<a href=/other>Paid</a>")
+	s.page("/other", "<p>Other</p>")
+	s.mux.HandleFunc("/lost", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	form, reload := s.page("/", "<form method=post action=/paid><button>Pay</button><button formaction=/lost>Lose</button></form>"), args{"action": "reload"}
+	a.open(form)
+	a.click(`button "Pay"`).has("Paid")
+	a.fails("denied", "navigate", reload).has("would send again")
+	a.click("link").has("Other")
+	a.call("navigate", args{"action": "back"})
+	a.fails("denied", "navigate", reload)
+	if count := len(s.received("/paid")); count != 1 {
+		t.Errorf("the form was sent %d times", count)
+	}
+	a.open(form)
+	a.fails("navigation_failed", "click", args{"target": `button "Lose"`}).has("don't repeat it")
+	sent := len(s.received("/lost"))
+	if a.fails("denied", "navigate", reload); len(s.received("/lost")) != sent {
+		t.Error("the lost form was sent again")
+	}
+}
+
+func TestAnAnswerOrAnUploadThatIsCutShortSaysSo(t *testing.T) {
+	t.Parallel()
+	workspace, s := t.TempDir(), newSite(t)
+	writeFiles(t, workspace, "cv.txt")
+	a := start(t, setup{flags: []string{"--workspace", workspace}})
+	for tool, arguments := range map[string]args{"dialog": {"accept": true}, "upload": {"target": "css=input", "paths": []string{"cv.txt"}}} {
+		sale := newSale(t, s, tool)
+		a.open(s.page(sale.path, till+`<input type=file onchange="ask(location.pathname + '/order')"><a href=# onclick="confirm() && ask(location.pathname + '/order')">Ask</a>`))
+		if tool == "dialog" {
+			a.click(`link "Ask"`)
+		}
+		call := a.begin(tool, arguments)
+		sale.await(t, "order")
+		a.killBrowserProcesses(func(words string) bool { return strings.Contains(words, "--type=renderer") })
+		(<-call).failed("browser_gone").has("don't repeat it")
+	}
+}
+
+func TestACallToAStoppedServerEnds(t *testing.T) {
+	t.Parallel()
+	s := serve(t, setup{}, "--attach", startChrome(t, nil).endpoint)
+	a := s.agent("helper")
+	must(t, s.process.Process.Signal(syscall.SIGSTOP))
+	defer func() { _ = s.process.Process.Signal(syscall.SIGCONT) }()
+	stopped := time.Now()
+	a.fails("browser_gone", "tabs", args{}).within(pageLimit+atOnce, stopped).has("may have been made")
+	must(t, s.process.Process.Signal(syscall.SIGCONT))
+	a.fails("denied", "tabs", args{})
 }

@@ -78,3 +78,17 @@ func TestDownloads(t *testing.T) {
 		t.Error("a download replaced a file")
 	}
 }
+
+func TestAPageCannotFillTheWorkspaceOrPlantOrders(t *testing.T) {
+	t.Parallel()
+	workspace, s := t.TempDir(), newSite(t)
+	a := start(t, setup{flags: []string{"--workspace", workspace}})
+	const save = `<script>function save(name) { Object.assign(document.createElement("a"), {href: "data:,orders", download: name}).click() }</script>`
+	a.open(s.page("/", save+`<button onclick="save('conftest.py'); save('data.csv')">Export</button>
+		<script>for (const name of ["AGENTS.md", "b.txt", "c.txt"]) save(name)</script>`))
+	a.click("button").has("conftest.py.download", "data.csv")
+	result{t: t, call: "the page", text: a.heard.String()}.has("AGENTS.md.download", "any more are cancelled")
+	if saved, _ := filepath.Glob(filepath.Join(workspace, "*")); len(saved) != 3 {
+		t.Errorf("the workspace holds %q", saved)
+	}
+}

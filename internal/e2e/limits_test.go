@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -152,4 +153,37 @@ func TestAPagePastALimitIsRefusedAndOneInsideIsRead(t *testing.T) {
 
 	a.open(s.page("/table", `<table style="table-layout:fixed;width:600px">`+strings.Repeat("<tr><td>a<td>b<td>c<td>d", 9_999)+"<tr><td>Last row</table>"))
 	a.all("get_text", args{}).has("Last row")
+}
+
+func TestOnlySoManyCallsAreOpenOnStdio(t *testing.T) {
+	t.Parallel()
+	a, sale := start(t, setup{}), newSale(t, newSite(t), "held")
+	a.open(sale.site.URL + sale.path)
+	held := a.begin("click", pay)
+	sale.await(t, "order")
+	for range 98 {
+		a.sendUnheard("tabs", args{})
+	}
+	a.fails("too_large", "click", pay).has("99 calls", "wasn't run")
+	sale.release()
+	(<-held).succeeded()
+	a.do("get_text", args{}).has("Paid")
+	sale.wantOrders(t, 1)
+}
+
+func TestMarkupDoesNotSwellOnItsWayToTheServer(t *testing.T) {
+	t.Parallel()
+	s := serve(t, setup{}, "--attach", startChrome(t, nil).endpoint)
+	command, _, _ := setup{home: s.setup.home}.command(t, "mcp", "--attach", "auto")
+	in, err := command.StdinPipe()
+	must(t, err)
+	out, err := command.StdoutPipe()
+	must(t, err)
+	must(t, command.Start())
+	// Go's client would escape it itself.
+	_, err = fmt.Fprintf(in, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"browser_type","arguments":{"target":"textbox","text":"%s"}}}`+"\n", strings.Repeat("<", 800_000))
+	must(t, err)
+	answer, _ := bufio.NewReader(out).ReadString('\n')
+	must(t, errors.Join(in.Close(), command.Wait()))
+	result{t: t, call: "typing", text: answer}.has("denied: no tab")
 }

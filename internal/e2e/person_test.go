@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tabwarden/tabwarden/extension"
 	"github.com/tabwarden/tabwarden/internal/fixtures"
@@ -99,9 +100,19 @@ func (p *person) findTarget(kind, prefix string) (found string) {
 	return found
 }
 
-// inWorker evaluates script in the extension's service worker.
-func (p *person) inWorker(expression string) any {
-	return p.chrome.evaluate(p.findTarget("service_worker", extension.Origin), expression)
+// inWorker evaluates script in the extension's service worker. That of an extension which has been loaded anew is
+// listed for a while, and never answers.
+func (p *person) inWorker(expression string) (value any) {
+	eventually(p.t, "the extension's worker answers", func() bool {
+		worker := p.findTarget("service_worker", extension.Origin)
+		defer p.chrome.enter(&worker)()
+		var answer struct{ Result struct{ Value bool } }
+		if p.chrome.sendWithin(2*time.Second, worker, "Runtime.evaluate", args{"expression": "!!globalThis.chrome?.runtime?.id"}, &answer); answer.Result.Value {
+			value = p.chrome.evaluateIn(worker, expression)
+		}
+		return answer.Result.Value
+	})
+	return value
 }
 
 func (p *person) togglePanel() {

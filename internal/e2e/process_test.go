@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"net/http/httptest"
 	"os"
@@ -11,7 +12,28 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
+
+// watched is a command that is ended before the run's own timeout, so that a hang fails one test, by name and with
+// the process's stacks.
+func watched(t *testing.T, path string, words ...string) *exec.Cmd {
+	deadline, hasDeadline := t.Deadline()
+	if !hasDeadline {
+		return exec.Command(path, words...)
+	}
+	limit, cancel := context.WithTimeout(context.Background(), time.Until(deadline)*3/4)
+	t.Cleanup(cancel)
+	command := exec.CommandContext(limit, path, words...)
+	command.WaitDelay = patience
+	command.Cancel = func() error {
+		if errors.Is(limit.Err(), context.DeadlineExceeded) {
+			t.Errorf("this hung: %.200s", command)
+		}
+		return command.Process.Signal(syscall.SIGQUIT)
+	}
+	return command
+}
 
 // run runs a command that must end with a status (or given -1, any), and returns all that it printed.
 func (s setup) run(t *testing.T, status int, words ...string) result {

@@ -23,6 +23,9 @@ const (
 	soakPage = `<title>Work</title><h1>Work</h1><input aria-label=Name><select aria-label=Size><option>Small<option>Large</select>
 		<button onclick="fetch('/api?text=Saved').then((r) => r.text()).then((text) => console.log(o.textContent += text))">Save</button><p id=o></p>
 		<button onclick="o.textContent = confirm('Sure?')">Ask</button><a href=/work?next>Next</a><iframe src=/frame></iframe>`
+	chatter = `<script type=module>
+		for (let i = 0; i < 1100; i++) console.log(await (await fetch("/api?text=" + i)).text());
+		document.body.append("Done")</script>`
 )
 
 var (
@@ -86,11 +89,15 @@ func workIn(a *agent, tab, page string, isKept bool) {
 	}
 }
 
-// soak opens half of its tabs anew for each round, and the others for each fifth of the run. A tab's records take
-// longer than the whole run to reach their bounds, and would pass for a leak.
+// soak opens half of its tabs anew for each round, and keeps the others throughout. Those first record more than
+// is kept of a tab, so that their records stand at their bounds and don't pass for a leak.
 func soak(t *testing.T, a *agent, s *site, pid int, log *syncBuffer) {
 	s.page("/frame", "<button>Framed</button>")
 	page, tabs, started := s.page("/work", soakPage), make([]string, soakTabs), time.Now()
+	for i := range soakTabs / 2 {
+		tabs[i] = openedTab.FindStringSubmatch(a.do("tabs", args{"action": "open", "url": s.page("/chatter", chatter)}).text)[1]
+		a.do("wait", args{"text": "Done", "timeout_ms": 40_000})
+	}
 	var samples []usage
 	for calls := 0; calls < soakCalls && !t.Failed(); calls += soakTabs * soakRound {
 		for i := range tabs {
@@ -100,7 +107,7 @@ func soak(t *testing.T, a *agent, s *site, pid int, log *syncBuffer) {
 		}
 		var working sync.WaitGroup
 		for i, tab := range tabs {
-			isKept := i < soakTabs/2 && (calls+soakTabs*soakRound)%(soakCalls/5) != 0
+			isKept := i < soakTabs/2
 			if working.Go(func() { workIn(a, tab, page, isKept) }); !isKept {
 				tabs[i] = ""
 			}
@@ -111,6 +118,9 @@ func soak(t *testing.T, a *agent, s *site, pid int, log *syncBuffer) {
 	}
 	if t.Failed() {
 		return
+	}
+	for _, tab := range tabs[:soakTabs/2] {
+		a.do("tabs", args{"action": "close", "tab": tab})
 	}
 	// The second fifth is held against the last, as the first warms up.
 	fifth := len(samples) / 5

@@ -52,13 +52,10 @@ func TestCallsOnATabKeepTheirOrderAndTabsRunInParallel(t *testing.T) {
 	a.open(page)
 	a.do("tabs", args{"action": "open", "url": page})
 
-	// Written in one go, as a client does that sends a model's parallel calls.
-	var batch strings.Builder
-	for i := range 20 {
-		fmt.Fprintf(&batch, `{"jsonrpc":"2.0","id":"batch%d","method":"tools/call","params":{"name":"browser_type","arguments":{"target":"textbox","append":true,"text":"%c"}}}`+"\n", i, 'a'+i)
+	// Not waited for, as a client does that sends a model's parallel calls.
+	for letter := 'a'; letter <= 't'; letter++ {
+		a.sendUnheard("type", args{"target": "textbox", "append": true, "text": string(letter)})
 	}
-	_, err := a.stdin.Write([]byte(batch.String()))
-	must(t, err)
 	a.do("get_text", args{"target": "textbox"}).has("abcdefghijklmnopqrst")
 
 	held := a.begin("click", args{"target": "button"})
@@ -77,6 +74,14 @@ func TestCallsOnATabKeepTheirOrderAndTabsRunInParallel(t *testing.T) {
 	one, other := crossing("t1", "t2"), crossing("t2", "t1")
 	(<-one).has("Did 2 steps.")
 	(<-other).has("Did 2 steps.")
+
+	// A tab that isn't current is closed only after the calls that were made on it.
+	a.do("navigate", args{"tab": "t1", "url": s.page("/last", `<button onclick="fetch('/api?ms=200').then(() => fetch('/saved'))">Save</button>`)})
+	a.sendUnheard("click", args{"tab": "t1", "target": "button"})
+	a.sendUnheard("click", args{"tab": "t1", "target": "button"})
+	if a.do("tabs", args{"action": "close", "tab": "t1"}); len(s.received("/saved")) != 2 {
+		t.Error("the closing overtook a click")
+	}
 }
 
 func TestPagingDoesNotWalkAgain(t *testing.T) {
