@@ -25,6 +25,13 @@ type flight struct {
 	done   chan struct{}
 }
 
+type cardListener struct{}
+
+// OnCard returns a context whose calls tell when they have put a card before the person.
+func OnCard(ctx context.Context, tell func()) context.Context {
+	return context.WithValue(ctx, cardListener{}, tell)
+}
+
 // launch runs a call's work, whose time limit stands still while a card is open.
 func (c *call) launch(request context.Context, work func(context.Context) error) Result {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(request))
@@ -37,6 +44,9 @@ func (c *call) launch(request context.Context, work func(context.Context) error)
 		f.hasAsked.Store(true)
 		if f.isAsking.Store(isAsking); isAsking {
 			limit.Stop()
+			if tell, ok := request.Value(cardListener{}).(func()); ok {
+				tell()
+			}
 		} else {
 			limit.Reset(callLimit)
 		}

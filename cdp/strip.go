@@ -16,7 +16,7 @@ type TabPlace struct {
 	Index  int   `json:"index"`
 }
 
-var errTabMoved = fault.New(fault.Stale, "the tab has moved or gone to another address since you saw it, or isn't in the browser that tabwarden is attached to. Look, and try again.")
+var errTabMoved = fault.New(fault.Stale, "the tab has moved or gone to another address since you saw it, or isn't in the browser that tabwarden is attached to. Look, and try again. For your everyday browser, the server needs --attach auto.")
 
 // PageAt returns the ID of the tab in a place, provided that it shows this URL.
 func (b *Browser) PageAt(ctx context.Context, place TabPlace, url string) (string, error) {

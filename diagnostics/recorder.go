@@ -38,7 +38,10 @@ type buffer[T any] struct {
 // add returns the item that had to make room, if one did.
 func (b *buffer[T]) add(item T, most int) (evicted T, didEvict bool) {
 	if didEvict = len(b.kept) >= most; didEvict {
-		evicted, b.kept = b.kept[0], b.kept[1:]
+		evicted = b.kept[0]
+		// The array outlasts the slice, and would keep the item in memory.
+		clear(b.kept[:1])
+		b.kept = b.kept[1:]
 		b.dropped++
 	}
 	b.kept = append(b.kept, item)

@@ -115,6 +115,12 @@ func (d *desk) show(entry Entry) {
 	d.activity = append(d.activity[max(0, len(d.activity)-mostActivity+1):], entry)
 }
 
+func (d *desk) chromeProblem() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.chrome.Problem
+}
+
 func (d *desk) setChrome(state Chrome, expectsPanel bool) {
 	d.update(func() {
 		if d.chrome.Connected {

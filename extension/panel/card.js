@@ -4,7 +4,7 @@ import { button, h, idOf, onEnter, setText, show } from "./dom.js";
 import { guard } from "./guard.js";
 import { lend, request } from "./link.js";
 import { isFramedCaller, model, tabAt } from "./model.js";
-import { callerLine, isLendable, outcome, replacementWarning, siteWarning, tabLine } from "./parts.js";
+import { callerLine, goTo, isLendable, outcome, replacementWarning, siteWarning, tabLine } from "./parts.js";
 import { passage, stepItem } from "./steps.js";
 import { duration, originOf, sentence, siteName } from "./text.js";
 
@@ -133,6 +133,7 @@ export function cardPart(first, answering) {
   onEnter(note, () => deny.click());
 
   const heading = h("h3", {}, headingOf(card));
+  const go = button("Go to tab", () => tab && goTo(tab.id), "link");
   const caller = callerLine();
   const body = h("div", { class: "stack" });
   const picture = pictureFrame();
@@ -141,7 +142,7 @@ export function cardPart(first, answering) {
   const element = h(
     "article",
     { class: "card stack", "data-card": card.id, "data-kind": card.kind },
-    h("header", {}, caller.element, heading),
+    h("header", {}, caller.element, h("div", { class: "spread" }, heading, go)),
     body,
     picture.element,
     ...(lends ? [offer.element] : []),
@@ -163,15 +164,19 @@ export function cardPart(first, answering) {
       asked = asks;
       caller.update(card.caller);
       picture.update(card);
+      tab = card.kind === "request" ? model.front : tabAt(card.tab);
+      const isElsewhere = card.kind === "change" && tab && tab !== model.front;
+      setText(heading, isElsewhere ? "In another tab" : headingOf(card));
+      show(go, isElsewhere);
       if (lends) {
-        tab = card.kind === "request" ? model.front : tabAt(card.tab);
         offer.update(card, tab);
         yes.disabled = !isLendable(tab) || (isFramedCaller(card.caller) && tab !== model.front);
       }
-      replaces.update(card.caller, tab);
+      const offered = lends ? tab : undefined;
+      replaces.update(card.caller, offered);
       show(ordinaryOffer, card.offersOrdinary && !lends);
-      const target = `${tab?.id} ${originOf(tab?.url)}`;
-      result.update(`${tab?.id} ${tab?.url}`);
+      const target = `${offered?.id} ${originOf(offered?.url)}`;
+      result.update(`${offered?.id} ${offered?.url}`);
       guard(yes, asks + target);
       guard(ordinary, asks + card.offersOrdinary);
       guard(deny, asks);

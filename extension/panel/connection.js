@@ -93,7 +93,8 @@ export function connectionParts() {
       showText(code, connection.code ?? "");
       code.toggleAttribute("data-code", Boolean(connection.code));
       if (connection.code) code.dataset.code = connection.code;
-      showText(command, status === "offline" ? "tabwarden serve" : connection.code ? `tabwarden pair ${connection.code}` : "");
+      const pairing = connection.code ? `tabwarden pair ${connection.code}` : "";
+      showText(command, status === "offline" ? "tabwarden serve --attach auto" : pairing);
       const address = ["offline", "impostor"].includes(status) && connection.address ? `Address: ${connection.address}` : "";
       showText(detail, status === "detached" ? sentence(state?.chrome.problem) : address);
 

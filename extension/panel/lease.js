@@ -5,18 +5,12 @@ import { button, h, idOf, setText, show, showText } from "./dom.js";
 import { guard } from "./guard.js";
 import { lend, request } from "./link.js";
 import { model, tabAt } from "./model.js";
-import { callerLine, isLendable, outcome, siteWarning, tabLine } from "./parts.js";
+import { callerLine, goTo, isLendable, outcome, siteWarning, tabLine } from "./parts.js";
 import { countdown, oneLine, originOf, sentence, siteName } from "./text.js";
 
 /** @import { Lease } from "../protocol.js" */
 
 const STATES = { active: "Lent", paused: "Paused", expired: "Expired" };
-
-/** @param {number} tabId */
-async function goTo(tabId) {
-  const tab = await chrome.tabs.update(tabId, { active: true }).catch(() => undefined);
-  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
-}
 
 /**
  * @param {Lease} first

@@ -117,3 +117,9 @@ export function replacementWarning() {
 export function isLendable(tab) {
   return Boolean(originOf(tab?.url));
 }
+
+/** @param {number} tabId */
+export async function goTo(tabId) {
+  const tab = await chrome.tabs.update(tabId, { active: true }).catch(() => undefined);
+  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+}

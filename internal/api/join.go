@@ -35,11 +35,12 @@ type joinRequest struct {
 	Name      string            `json:"name,omitempty"`
 }
 
-// joinAnswer is a call's result or, with no ID, the capabilities that are on.
+// joinAnswer is a call's result or, with no ID, word of a card or the capabilities that are on.
 type joinAnswer struct {
 	ID     int                 `json:"id,omitempty"`
 	Result actions.Result      `json:"result"`
 	On     []guards.Capability `json:"on,omitempty"`
+	Asks   bool                `json:"asks,omitempty"`
 }
 
 // join runs the calls of a command that shares this server's browser. They are queued in the order in which they come.
@@ -89,7 +90,7 @@ func (s *server) join(w http.ResponseWriter, r *http.Request, c *client) {
 			}
 		default:
 			run := session.Queue(request.Tool, request.Arguments)
-			call, cancel := context.WithCancel(ctx)
+			call, cancel := context.WithCancel(actions.OnCard(ctx, func() { _ = wsjson.Write(ctx, socket, joinAnswer{Asks: true}) }))
 			cancels.Store(request.ID, cancel)
 			go func() {
 				defer cancel()

@@ -72,6 +72,8 @@ type Remote struct {
 	Terms   Terms
 	// Switched, if set, is signalled when the tools on offer change. It must have room for one.
 	Switched chan struct{}
+	// OnCard is called when a call begins to wait for the person.
+	OnCard func()
 
 	// sending is held while joining and sending, which keeps calls in order.
 	sending sync.Mutex
@@ -159,7 +161,9 @@ func (r *Remote) listen(l *line) {
 		if wsjson.Read(context.Background(), l.socket, &answer) != nil {
 			return
 		}
-		if answer.ID == 0 {
+		if answer.Asks {
+			r.OnCard()
+		} else if answer.ID == 0 {
 			r.switchTo(answer.On, true)
 		} else if waiter, ok := l.awaited.LoadAndDelete(answer.ID); ok {
 			waiter.(chan actions.Result) <- answer.Result

@@ -55,6 +55,11 @@ func remoteFor(command *cobra.Command, settings *config.Config, credential strin
 	slot, attach, isCall := api.ServeSlot(settings.Home), settings.Browser.Attach, credential == trust.Shell
 	running := slot.Find()
 	remote := &api.Remote{Version: version(), Terms: api.Terms{IsStanding: isCall}}
+	remote.OnCard = func() {
+		if isCall {
+			fmt.Fprintln(os.Stderr, "Waiting for your answer in the side panel.")
+		}
+	}
 	var starts []string
 	switch {
 	case attach == config.AttachAuto:

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -139,6 +140,12 @@ func TestCallersOverHTTPAndFromTheShell(t *testing.T) {
 
 	p.lend("Basket", "shell")
 	p.run(0, "call", "accessibility_tree").has(`checkbox "Gift wrap" @e3 checked`)
+	var fromShell sync.WaitGroup
+	fromShell.Go(func() {
+		p.run(1, "call", "click", "target=@e4").has("Waiting for your answer in the side panel.\ndenied")
+	})
+	p.answer("Deny")
+	fromShell.Wait()
 	p.run(0, "call", "get_text", "target=@e4", "--attach", p.chrome.endpoint).has("Pay now")
 	p.run(1, "call", "get_text", "tab=t2", "--allow", "http://127.0.0.1:*").has("--allow and --workspace are ignored")
 }

@@ -349,10 +349,13 @@ func TestProcessesShareOneDataDirectory(t *testing.T) {
 func TestAClientThatStopsReadingCannotKeepUsAlive(t *testing.T) {
 	t.Parallel()
 	command, _, _ := setup{}.command(t, "mcp")
-	command.Stdin = strings.NewReader(strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`+"\n", 100))
+	in, err := command.StdinPipe()
+	must(t, err)
 	out, err := command.StdoutPipe()
 	must(t, err)
 	must(t, command.Start())
+	_, err = io.WriteString(in, strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`+"\n", 100)+`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"none"}}`+"\n")
+	must(t, err)
 	eventually(t, "the pipe is full", func() bool {
 		unread, _ := unix.IoctlGetInt(int(out.(*os.File).Fd()), unix.TIOCINQ)
 		return unread > 32<<10

@@ -199,7 +199,12 @@ func TestAnAgentAsksForTabs(t *testing.T) {
 	p.sees(anyLease, "help.test", "Help").lacks("shop.test")
 	a.fails("denied", "get_text", args{"tab": "t1"}).has("one at a time")
 
-	p.approves(a, "click", args{"target": `link "Barred"`}).has("popup: t3 (not granted)").lacks("pay-docs")
+	call = a.begin("click", args{"target": `link "Barred"`})
+	p.sees(anyCard, "In another tab")
+	p.look("card-elsewhere")
+	p.press(anyCard, "Go to tab")
+	p.answer("Approve", "Wants to act on a page")
+	(<-call).succeeded().has("popup: t3 (not granted)").lacks("pay-docs")
 	p.approves(a, "click", args{"target": `link "Receipt"`}).has("popup: t4 (offered").lacks("Paid")
 	p.sees(anyCard, "popup", "docs.test", "Receipt")
 	p.look("popup-card")
