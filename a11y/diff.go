@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tabwarden/tabwarden/cdp"
@@ -75,6 +76,9 @@ func withoutEchoes(changes []change, before []Line, filled map[cdp.Element]strin
 		i := slices.IndexFunc(before, func(old Line) bool { return wasFilled && old.element() == each.Line.element() })
 		if i < 0 || each.Mark != "~" || before[i].Name != each.Line.Name {
 			return false
+		}
+		if isTicked, err := strconv.ParseBool(value); err == nil && each.Line.Role == "checkbox" {
+			return each.Line.States == map[bool]string{true: "checked"}[isTicked] && before[i].States == map[bool]string{false: "checked"}[isTicked]
 		}
 		others := valueState.ReplaceAllString(optionsState.ReplaceAllString(before[i].States, ""), "")
 		return each.Line.States == strings.TrimSpace("value="+words.Quote(value)+" "+others)

@@ -59,7 +59,7 @@ func (p *Page) Seal(ctx context.Context, element cdp.Element) (Seal, error) {
 
 // Scrutinize admits the page as Main does, having first looked into its closed shadow roots.
 func (p *Page) Scrutinize(ctx context.Context) error {
-	_, err := onMain(ctx, p, func(main *cdp.Document) (struct{}, error) { return struct{}{}, p.doubt(ctx, main, true) })
+	_, err := onMain(ctx, p, func(main *cdp.Document) (struct{}, error) { return struct{}{}, p.findRoots(ctx, main) })
 	return err
 }
 

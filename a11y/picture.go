@@ -120,7 +120,7 @@ func areaBetween(topLeft, bottomRight cdp.Point, size cdp.Metrics) cdp.Area {
 
 // mask masks a document and its frames. A frame in which that can't be done is blanked whole.
 func (p *Page) mask(ctx context.Context, document *cdp.Document, masked *[]*cdp.Document) error {
-	if err := p.doubt(ctx, document, true); err != nil {
+	if err := p.findRoots(ctx, document); err != nil {
 		return err
 	}
 	frames, err := document.Frames(ctx)

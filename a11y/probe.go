@@ -1,6 +1,7 @@
 package a11y
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -83,24 +84,47 @@ func (p *Page) probe(ctx context.Context, document *cdp.Document) (hasNews bool,
 	if err != nil || len(subjects) == 0 {
 		return false, err
 	}
-	for _, host := range subjects[1:] {
+	if hasNews, err = p.adoptClosedRoots(ctx, document, subjects[1:]); err != nil {
+		return false, err
+	}
+	foundListeners, err := p.probeListeners(ctx, document, subjects[0].ID)
+	return hasNews || foundListeners, unlessCollected(document, err)
+}
+
+// findRoots is doubt of the whole page for those who need its shadow roots, and not its listeners.
+func (p *Page) findRoots(ctx context.Context, document *cdp.Document) error {
+	for round := range mostProbes {
+		hosts, err := document.Nodes(ctx, "allSuspectedHosts", round == 0)
+		if err != nil {
+			return err
+		}
+		if hasNews, err := p.adoptClosedRoots(ctx, document, hosts); err != nil || !hasNews {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Page) adoptClosedRoots(ctx context.Context, document *cdp.Document, hosts []cdp.Node) (hasNews bool, err error) {
+	for _, host := range hosts {
 		if host.ClosedRoot != 0 {
 			hasNews = true
 			err = errors.Join(err, document.CallWithNode(ctx, nil, "adoptClosedRoot", host.ClosedRoot))
 		}
 	}
+	if !hasNews {
+		return false, nil
+	}
 	// What the roots hold may make the page a sensitive one.
-	if hasNews {
-		if err := p.censor.Admit(ctx, document); err != nil {
-			return false, err
-		}
+	return true, cmp.Or(p.censor.Admit(ctx, document), unlessCollected(document, err))
+}
+
+// unlessCollected drops the error of a node that was collected between two steps, which loses nothing.
+func unlessCollected(document *cdp.Document, err error) error {
+	if errors.Is(err, cdp.ErrDocumentGone) && !document.IsGone() {
+		return nil
 	}
-	foundListeners, listenersErr := p.probeListeners(ctx, document, subjects[0].ID)
-	// A node may be collected between two of these steps, which loses nothing.
-	if err = errors.Join(err, listenersErr); errors.Is(err, cdp.ErrDocumentGone) && !document.IsGone() {
-		err = nil
-	}
-	return hasNews || foundListeners, err
+	return err
 }
 
 // affordances lists, by precedence, the events whose listeners make an element something to operate.

@@ -43,6 +43,7 @@ func setTool() *Tool {
 			if c.touch(tab); wanted == own.Checked {
 				return nil
 			}
+			c.filled[own.Element] = value
 			return c.clickPin(ctx, tab, own, cdp.PlainPress)
 		case own.Select != 0 || own.Role == "combobox" || own.Role == "listbox" || own.Discloses:
 			return c.choose(ctx, tab, *element, []string{value})

@@ -154,7 +154,10 @@ func (r *Recorder) Logged(message cdp.Message) {
 		return
 	}
 	redactor := r.keeper.Redactor()
-	r.mayHoldValues, r.doubts = true, r.doubts+1
+	// Chrome's advice on markup is in its own words.
+	if message.Kind != "issue" {
+		r.mayHoldValues, r.doubts = true, r.doubts+1
+	}
 	entry := &Entry{Stamp: r.stamp(message.Remark), Level: message.Level, Kind: message.Kind, RequestID: message.RequestID, Count: 1}
 	entry.Text = r.hideKnown(clean(redactor.Log, message.Text, longestText))
 	into, most, depth := &r.routine, mostRoutine, 1

@@ -2,7 +2,7 @@
 // it is unsure of, and the Go side asks Chrome about them and, if that brings news, looks again.
 import { fieldValues, refreshConcealed } from "../../cdp/page/conceal.js";
 import { attr, lineage, shadowOf, tagOf } from "../../cdp/page/dom.js";
-import { adoptRoot, customElementsSeen, forgetSurvey, queryAll } from "../../cdp/page/survey.js";
+import { adoptRoot, customElementsSeen, forgetSurvey, queryAll, refreshSurvey } from "../../cdp/page/survey.js";
 
 const BLOCK_HOSTS = new Set("article aside blockquote body div footer header main nav section".split(" "));
 const TEXT_HOSTS = new Set("span p h1 h2 h3 h4 h5 h6".split(" "));
@@ -11,6 +11,8 @@ const MOST_UNSUSPECTED_HOSTS = 400;
 
 /** @type {WeakSet<Element>} */
 let probed = new WeakSet();
+/** @type {WeakSet<Element>} */
+let askedHosts = new WeakSet();
 /** @type {Set<Element>} */
 const unprobed = new Set();
 /** @type {Element[]} */
@@ -50,7 +52,7 @@ export function doubt(wholePage) {
   probed = new WeakSet();
   if (wholePage) forgetSurvey();
   return looking(() => {
-    for (const element of wholePage ? queryAll("body, body *, :host *") : []) unprobed.add(element);
+    for (const element of wholePage ? queryAll(":root, body, body *, :host *") : []) unprobed.add(element);
   });
 }
 
@@ -70,15 +72,35 @@ export function probeSubjects() {
     const line = new Set(lineage(element));
     around = around.filter((at) => line.has(at));
   }
+  // A slot's subtree, as Chrome walks it, lacks what is slotted into it.
+  const holder = around.find((at) => at.getRootNode() === document) ?? document.documentElement;
+  return [holder, ...suspectedHosts(elements)];
+}
+
+/** @param {Element[]} elements */
+function suspectedHosts(elements) {
   const blocks = new Set(elements.filter((element) => BLOCK_HOSTS.has(tagOf(element))));
   const hosts = elements.filter((element) => {
     const tag = tagOf(element);
     if (blocks.has(element) && blocks.size <= MOST_UNSUSPECTED_HOSTS) return true;
     return (blocks.has(element) || TEXT_HOSTS.has(tag) || tag.includes("-")) && looksLikeHost(element);
   });
-  // A slot's subtree, as Chrome walks it, lacks what is slotted into it.
-  const holder = around.find((at) => at.getRootNode() === document) ?? document.documentElement;
-  return [holder, ...hosts.filter((host) => !shadowOf(host))];
+  return hosts.filter((host) => !shadowOf(host));
+}
+
+/**
+ * Takes in all open roots, and returns the elements of the whole document that may hide a closed one.
+ * @param {boolean} isFirstRound Later rounds are for the roots that have been adopted since.
+ */
+export function allSuspectedHosts(isFirstRound) {
+  refreshSurvey();
+  if (isFirstRound) askedHosts = new WeakSet();
+  // No other tag can have a root.
+  const possibleHosts = () => [...queryAll([...BLOCK_HOSTS, ...TEXT_HOSTS].join()), ...customElementsSeen];
+  for (const { shadowRoot } of possibleHosts()) if (shadowRoot) adoptRoot(shadowRoot);
+  const hosts = possibleHosts().filter((host) => !askedHosts.has(host));
+  for (const host of hosts) askedHosts.add(host);
+  return suspectedHosts(hosts);
 }
 
 /** @param {ShadowRoot} root */

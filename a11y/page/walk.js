@@ -9,6 +9,7 @@ import { drawnSurface } from "../../cdp/page/surfaces.js";
 import { adoptRoot, floating } from "../../cdp/page/survey.js";
 import { CONTAINER_ROLES, compact, compose, isWorthALine } from "./compose.js";
 import { affordanceOf, lineFor } from "./line.js";
+import { childrenInClip } from "./longlist.js";
 import { consider } from "./probe.js";
 import { CELL_ROLES, nameOf, OPERABLE_ROLES, roleOf } from "./roles.js";
 import { inReadingOrder, isExcluded, isFolded } from "./shown.js";
@@ -95,7 +96,7 @@ function walkChildren(element, style, walk, place, level) {
   const showsText = !place.faded && style.visibility === "visible";
   /** @type {boolean | undefined} */
   let isPartlyClipped;
-  for (const child of inReadingOrder(childrenOf(element))) {
+  for (const child of place.clip ? childrenInClip(element, place.clip, walk.detours) : inReadingOrder(childrenOf(element))) {
     if (child instanceof Element) {
       walkElement(child, walk, place, level);
       continue;

@@ -9,6 +9,8 @@ const OBSERVED = { subtree: true, childList: true, characterData: true, attribut
 const shadowRoots = new Set();
 /** @type {Set<Element>} */
 export const floating = new Set();
+/** @type {Set<Element>} Those that stick to the top or the bottom as the page scrolls. */
+export const sticking = new Set();
 /** @type {Set<Element>} */
 export const customElementsSeen = new Set();
 /** @type {Set<Element>} */
@@ -71,7 +73,10 @@ function surveyElement(element) {
   const tag = tagOf(element);
   if (tag === BANNER) return;
   if (tag.includes("-")) customElementsSeen.add(element);
-  const { position } = getComputedStyle(element);
+  const style = getComputedStyle(element);
+  const { position } = style;
+  if (position === "sticky" && (style.top !== "auto" || style.bottom !== "auto")) sticking.add(element);
+  else if (sticking.size) sticking.delete(element);
   if (position === "fixed" || position === "absolute") floating.add(element);
   else floating.delete(element);
   const root = shadowOf(element);
@@ -107,7 +112,7 @@ export function refreshSurvey() {
   }
   allDirty = false;
   dirty.clear();
-  for (const found of /** @type {Set<Node>[]} */ ([shadowRoots, floating, customElementsSeen])) {
+  for (const found of /** @type {Set<Node>[]} */ ([shadowRoots, floating, sticking, customElementsSeen])) {
     for (const node of found) if (!node.isConnected) found.delete(node);
   }
   for (const element of customElementsSeen) if (element.shadowRoot) adoptRoot(element.shadowRoot);
