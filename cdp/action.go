@@ -204,6 +204,9 @@ func (a *Action) End() Outcome {
 	for _, tab := range append([]*Tab{t}, a.outcome.Popups...) {
 		if tab.action == a {
 			tab.action = nil
+			for _, document := range tab.documents {
+				document.isNewborn = false
+			}
 		}
 	}
 	for _, r := range t.traffic.requests {

@@ -45,8 +45,9 @@ type Document struct {
 	// needsHook says that the document was loaded before our scripts were in place.
 	needsHook      bool
 	announcedWorld runtime.ExecutionContextID
-	bornIn         *Action
-	dispatcher     runtime.RemoteObjectID
+	// isNewborn says that it came during the action that is under way.
+	isNewborn  bool
+	dispatcher runtime.RemoteObjectID
 	// owners holds the element id of each child frame.
 	owners map[protocol.FrameID]int
 }
@@ -356,6 +357,9 @@ func (d *Document) ownerOf(ctx context.Context, child *Document) (id int, err er
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if d.owners == nil {
+		d.owners = map[protocol.FrameID]int{}
+	}
 	d.owners[child.frame] = id
 	return id, nil
 }

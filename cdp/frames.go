@@ -176,7 +176,7 @@ func (s *session) commit(frame *protocol.Frame) *Document {
 	document := &Document{
 		session: s, frame: frame.ID, parentFrame: frame.ParentID, loader: frame.LoaderID,
 		url: frame.URL + frame.URLFragment, address: response.address, status: response.status,
-		bornIn: t.action, owners: map[protocol.FrameID]int{},
+		isNewborn: t.action != nil,
 	}
 	if frame.UnreachableURL != "" {
 		document.url, document.isErrorPage = frame.UnreachableURL, true
@@ -202,7 +202,8 @@ func (s *session) isStale(frame *protocol.Frame) bool {
 }
 
 func (t *Tab) dropDocument(document *Document) {
-	document.isGone = true
+	// The records of what it did keep it in memory.
+	document.isGone, document.owners = true, nil
 	delete(t.documents, document.frame)
 	for _, child := range t.documents {
 		if child.parentFrame == document.frame {

@@ -84,7 +84,7 @@ func (a *Action) awaitPage(ctx context.Context) (again bool, err error) {
 		case document.isErrorPage || (document.source().URL != BlankURL && t.warden.MayRead(document.source()) != nil):
 		case document == t.main() || a.actedIn(document.frame):
 			central = append(central, document)
-		case document.dispatcher != "" || document.bornIn == a:
+		case document.dispatcher != "" || document.isNewborn:
 			aside = append(aside, document)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
@@ -42,7 +43,7 @@ var (
 	verbs        = strings.Fields("click type submit select set press hover drag upload dialog")
 	controlRoles = strings.Fields("button link checkbox radio switch textbox searchbox combobox listbox slider spinbutton tab menuitem menuitemcheckbox menuitemradio option treeitem")
 	// label is three plain words at most, with nothing that could be an address or a number of somebody's.
-	label = regexp.MustCompile(`^[\pL\pM'’&-]+(?: [\pL\pM'’&-]+){0,2}[?…]?$`)
+	label = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pM'’&-]+(?: [\pL\pM'’&-]+){0,2}[?…]?$`) })
 )
 
 // NewMove returns as much of a step as a playbook has room for, if that is anything.
@@ -50,7 +51,7 @@ func NewMove(verb, role, name string) (Move, bool) {
 	if !slices.Contains(controlRoles, role) {
 		role = ""
 	}
-	if role == "" || len([]rune(name)) > 24 || !label.MatchString(name) {
+	if role == "" || len([]rune(name)) > 24 || !label().MatchString(name) {
 		name = ""
 	}
 	return Move{verb, role, name}, slices.Contains(verbs, verb)

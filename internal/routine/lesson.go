@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tabwarden/tabwarden/internal/fault"
 	"github.com/tabwarden/tabwarden/internal/origin"
@@ -30,10 +31,12 @@ type LessonStep struct {
 
 var (
 	// These are an email address, and a word or a spaced-out number with digits in it.
-	candidate = regexp.MustCompile(`[^\s@/<(]+@[\pL\d.-]+\pL|[\pL\d_-]*\d(?: \d\d|\.\d{3}|[\pL\d_-])*|[A-Za-z_-]{20,}`)
-	place     = regexp.MustCompile(` #\d+$`)
-	digit     = regexp.MustCompile(`\d`)
-	ordinary  = regexp.MustCompile(`^(?:(?:19|20)\d\d|[A-Z]?(?:[a-z]{1,21}[_-]+)*[a-z]{0,21}|[A-Z_-]+)$`)
+	candidate = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[^\s@/<(]+@[\pL\d.-]+\pL|[\pL\d_-]*\d(?: \d\d|\.\d{3}|[\pL\d_-])*|[A-Za-z_-]{20,}`)
+	})
+	place    = regexp.MustCompile(` #\d+$`)
+	digit    = regexp.MustCompile(`\d`)
+	ordinary = regexp.MustCompile(`^(?:(?:19|20)\d\d|[A-Z]?(?:[a-z]{1,21}[_-]+)*[a-z]{0,21}|[A-Z_-]+)$`)
 	// gaps are what pages put between typed words when they repeat them.
 	gaps = regexp.MustCompile(`[\s+_-]+`)
 )
@@ -123,7 +126,7 @@ func (t *teacher) generalize(text string, keep func(string) string, replace func
 		isShort := at[1]-at[0] < 3 && at[1]-at[0] < len(text)
 		return isShort || wordEnd.MatchString(text[:at[0]]) || wordStart.MatchString(text[at[1]:])
 	})
-	spans = append(spans, slices.DeleteFunc(candidate.FindAllStringIndex(text, -1), func(at []int) bool { return !isIdentifier(text[at[0]:at[1]]) })...)
+	spans = append(spans, slices.DeleteFunc(candidate().FindAllStringIndex(text, -1), func(at []int) bool { return !isIdentifier(text[at[0]:at[1]]) })...)
 	slices.SortFunc(spans, func(a, b []int) int { return a[0] - b[0] })
 	var out strings.Builder
 	copied := 0
