@@ -2,6 +2,8 @@ package a11y
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/tabwarden/tabwarden/cdp"
 )
@@ -139,4 +141,21 @@ type Observation struct {
 // Observe returns an element's whole value, and its states as single words.
 func (p *Page) Observe(ctx context.Context, element cdp.Element) (Observation, error) {
 	return look[Observation](ctx, p, element.Document, "observe", element.ID)
+}
+
+// ChangedSinceFilled returns a line for each of some fields that no longer holds what it was given.
+func (p *Page) ChangedSinceFilled(ctx context.Context, fields []cdp.Element) (string, error) {
+	var changed []cdp.Element
+	documents, ids := byDocument(fields)
+	for _, document := range documents {
+		var found []int
+		if err := document.Call(ctx, &found, "changedSinceFilled", slices.Sorted(slices.Values(ids[document]))); err != nil && !errors.Is(err, cdp.ErrDocumentGone) {
+			return "", err
+		}
+		for _, id := range found {
+			changed = append(changed, cdp.Element{Document: document, ID: id})
+		}
+	}
+	lines, err := p.describe(ctx, changed)
+	return p.Render(lines), err
 }

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -61,4 +62,18 @@ func fillWork(pair []string) (work, error) {
 	}
 	set, _ := ToolNamed("set")
 	return set.prepare(argumentsOf(map[string]string{"target": pair[0], "value": pair[1]}))
+}
+
+// confirmFilled fails if the page has changed one field in answer to another, so that no later step sends that unseen.
+func confirmFilled(ctx context.Context, c *call) error {
+	tab := c.used
+	outcome, err := tab.CatchUp(ctx)
+	if err := c.keep(tab, outcome, err); err != nil || tab.HasLeft || tab.Ended() != nil || tab.Dialog() != nil {
+		return err
+	}
+	changed, err := tab.ChangedSinceFilled(ctx, slices.Collect(maps.Keys(c.filled)))
+	if changed != "" {
+		return fault.New(fault.Stale, "the page then changed these. Set them again, after the fields that they depend on:").Quoting(changed)
+	}
+	return err
 }

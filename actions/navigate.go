@@ -110,6 +110,7 @@ var loadRemedies = [][2]string{
 	{"HTTP_RESPONSE_CODE_FAILURE", "The server answered with an error status and no page."},
 	{"INTERNET_DISCONNECTED", "The browser is offline, or browser_emulate makes it pretend to be."},
 	{"UNSAFE_PORT", "Chrome never connects to that port. Serve the page on another."},
+	{"CACHE_MISS", "It was the answer to a form, which isn't sent again. Open a url instead."},
 	{"ABORTED", "The server sent no page, or the page itself went elsewhere first. The tab may be unchanged."},
 	{"", "Check the address and the server."},
 }

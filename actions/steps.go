@@ -119,6 +119,11 @@ func stepsTool() *Tool {
 			if err := c.runStep(ctx, each, followsHurry); err != nil {
 				return inStep(err, fmt.Sprintf("step %d of %d (%s) failed, and the rest weren't run", i+1, len(in.Steps), each.Do))
 			}
+			if i > 0 && i == len(in.Fill)-1 {
+				if err := c.runStep(ctx, step{work: confirmFilled}, false); err != nil {
+					return inStep(err, "each pair of fill was set, and no later step was run")
+				}
+			}
 		}
 		c.done = fmt.Sprintf("Did %d steps.", len(in.Steps))
 		return nil

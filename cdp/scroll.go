@@ -5,12 +5,28 @@ import (
 
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+
+	"github.com/tabwarden/tabwarden/internal/fault"
 )
 
-// ScrollTo brings an element into view, at the "center" or the "nearest" place.
+// ScrollTo brings an element into view, at the "center" or the "nearest" place. What is rendered or loaded only
+// once it is near may push the element away again.
 func (a *Action) ScrollTo(ctx context.Context, element Element, align string) error {
-	a.actIn(element.Document)
-	return element.Document.Call(ctx, nil, "scrollToElement", element.ID, align)
+	for range 4 {
+		a.actIn(element.Document)
+		var isAway bool
+		err := element.Document.Call(ctx, nil, "scrollToElement", element.ID, align)
+		if err == nil {
+			err = a.Settle(ctx)
+		}
+		if err == nil {
+			err = a.confirm(ctx, element.Document, &isAway, "wasPushedAway", element.ID)
+		}
+		if !isAway {
+			return err
+		}
+	}
+	return fault.New(fault.Covered, "the page was scrolled, but the element doesn't come into view or stay there.")
 }
 
 // Scroll scrolls the pane of an element, or with ID 0 the page, and reports whether that is known to

@@ -137,7 +137,7 @@ func handleTargets(table handlers) {
 }
 
 func (b *Browser) newTab(id target.ID, warden Warden, isBlank bool) *Tab {
-	tab := &Tab{browser: b, id: id, mainFrame: protocol.FrameID(id), warden: warden, observer: warden.Observer(), isOurs: isBlank, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
+	tab := &Tab{browser: b, id: id, mainFrame: protocol.FrameID(id), warden: warden, observer: warden.Observer(), isOurs: isBlank, downloadsLeft: 1, changed: make(chan struct{}), documents: map[protocol.FrameID]*Document{}}
 	b.tabs[id] = tab
 	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
 	postThen(b.root, target.AttachToTarget, params, func(attached target.AttachToTargetResult, err error) {

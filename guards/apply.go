@@ -117,6 +117,18 @@ func (h *Handle) Finish(ctx context.Context) (*cdp.Outcome, error) {
 	return h.finish(ctx, func(action *cdp.Action) error { return action.Settle(ctx) })
 }
 
+// CatchUp waits for all that changes in a hurry have set going, and leaves their action open if it can.
+func (h *Handle) CatchUp(ctx context.Context) (*cdp.Outcome, error) {
+	if !h.isInHurry {
+		return nil, nil
+	}
+	action := h.tab.Begin(true)
+	if action.Hurry(); action.Settle(ctx) == nil && action.IsUneventful() {
+		return nil, nil
+	}
+	return h.Finish(ctx)
+}
+
 // EndInHurry is Finish for a change whose frame the next call's input will wait for.
 func (h *Handle) EndInHurry(ctx context.Context) (*cdp.Outcome, error) {
 	return h.finish(ctx, func(*cdp.Action) error { return nil })

@@ -107,15 +107,17 @@ func (p *Consent) Note(event, detail string) {
 // Lend lends a caller the tab in a place, or resumes its lease there, if the tab still shows the URL that the person saw.
 func (p *Consent) Lend(ctx context.Context, callerID string, seen SeenTab) error {
 	tab, url := seen.PanelTab, seen.URL
-	p.lending.Lock()
-	defer p.lending.Unlock()
-	ctx, cancel := context.WithTimeoutCause(ctx, lendLimit, errTabSilent)
-	defer cancel()
 	g := p.guard
 	c := g.desk.callerNamed(callerID)
 	if c == nil {
 		return errCallerGone
 	}
+	// Made now, so that Stop also ends a loan that is still on its way.
+	visit := c.Visit()
+	p.lending.Lock()
+	defer p.lending.Unlock()
+	ctx, cancel := context.WithTimeoutCause(ctx, lendLimit, errTabSilent)
+	defer cancel()
 	site, err := g.policy.Load().MayLend(url)
 	if err != nil {
 		return notLent(err)
@@ -129,7 +131,9 @@ func (p *Consent) Lend(ctx context.Context, callerID string, seen SeenTab) error
 	}
 	entry := c.entryFor(tab.Key, nil)
 	return notLent(g.lend(&lease{caller: c, entry: entry, site: site, tab: tab, browser: browser}, func() error {
-		visit := c.Visit()
+		if visit.Going.Err() != nil {
+			return fault.New(fault.Denied, "you pressed Stop meanwhile, so the tab wasn't lent.")
+		}
 		defer visit.End()
 		handle, err := visit.enter(ctx, entry)
 		if err != nil {

@@ -150,7 +150,9 @@ func (g *Guard) lend(l *lease, examine func() error) error {
 			case former.caller != l.caller:
 				d.endLease(former, errLentAway, "ended", "the tab was lent to another caller")
 			case former.entry == l.entry:
-				event = "resumed"
+				if event = "resumed"; former.site != l.site {
+					former.askAgain()
+				}
 				d.retire(former)
 			default:
 				d.endLease(former, errLeaseMoved, "ended", "another tab was lent in its place")
@@ -242,6 +244,14 @@ func (d *desk) pauseIn(c *Caller, tabID string, refusal error) error {
 	return refusal
 }
 
+// askAgain ends "never ask", which lasts only as long as the site is lent.
+func (l *lease) askAgain() {
+	if l.caller.approve[l.site] == config.ApproveNever {
+		l.caller.approve = maps.Clone(l.caller.approve)
+		delete(l.caller.approve, l.site)
+	}
+}
+
 func (d *desk) endLease(l *lease, reason error, event, why string) {
 	if !slices.Contains(d.leases, l) {
 		return
@@ -249,10 +259,7 @@ func (d *desk) endLease(l *lease, reason error, event, why string) {
 	if l.state != onTrial {
 		d.record("grant", event, l.caller, l.site, why)
 		d.withdraw(reason, why, func(k *card) bool { return k.caller == l.caller && (k.entry == l.entry || k.Kind == popupCard) })
-	}
-	if l.state != onTrial && l.caller.approve[l.site] == config.ApproveNever {
-		l.caller.approve = maps.Clone(l.caller.approve)
-		delete(l.caller.approve, l.site)
+		l.askAgain()
 	}
 	l.lapse = reason
 	l.entry.ended.Store(&reason)

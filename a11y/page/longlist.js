@@ -7,7 +7,7 @@ import { inReadingOrder } from "./shown.js";
 /**
  * @typedef {import("../../cdp/page/geometry.js").Area} Area
  *
- * @typedef {object} Span Where a child lies, from the top of the list's content.
+ * @typedef {object} Span Where a child lay in the viewport when the list was measured.
  * @property {number} top
  * @property {number} bottom
  * @property {number} [spill] How far down its overflow goes, once that has mattered.
@@ -38,24 +38,29 @@ mutationListeners.push((records) => {
 
 /**
  * @param {Node} child
- * @param {number} origin
  * @returns {Span | undefined}
  */
-function spanOf(child, origin) {
+function spanOf(child) {
   if (!(child instanceof Element) || child instanceof HTMLInputElement) return undefined;
   const { top, bottom, width, height } = boxOf(child);
-  return width || height ? { top: top - origin, bottom: bottom - origin } : undefined;
+  return width || height ? { top, bottom } : undefined;
 }
 
 /**
- * The children that may show in a clip, or nothing if one of them isn't where it was.
+ * The children that may show in a clip, or nothing if they haven't all moved as one.
  * @param {Layout} layout
- * @param {number} origin
  * @param {Area} clip
  * @param {Set<Node>} strays Children that may show anywhere.
  */
-function childrenNear({ children, spans }, origin, clip, strays) {
-  const [from, to] = [clip.top - origin - SLACK, clip.bottom - origin + SLACK];
+function childrenNear({ children, spans }, clip, strays) {
+  const isPlaced = (/** @type {Span | undefined} */ span, /** @type {number} */ index) => !!span && !strays.has(children[index]);
+  const shiftOf = (/** @type {number} */ index) => boxOf(/** @type {Element} */ (children[index])).top - (spans[index]?.top ?? 0);
+  const [first, last] = [spans.findIndex(isPlaced), spans.findLastIndex(isPlaced)];
+  if (first < 0) return children;
+  const shift = shiftOf(first);
+  const hasMoved = (/** @type {number} */ index) => Math.abs(shiftOf(index) - shift) > SLACK;
+  if (hasMoved(last)) return undefined;
+  const [from, to] = [clip.top - shift - SLACK, clip.bottom - shift + SLACK];
   /** @type {Node[]} */
   const near = [];
   for (let index = 0; index < children.length; index++) {
@@ -66,10 +71,9 @@ function childrenNear({ children, spans }, origin, clip, strays) {
       continue;
     }
     if (span.top > to) continue;
-    const element = /** @type {Element} */ (child);
-    if (span.bottom < from) span.spill ??= span.top + element.scrollHeight;
+    if (span.bottom < from) span.spill ??= span.top + /** @type {Element} */ (child).scrollHeight;
     if (Math.max(span.bottom, span.spill ?? -Infinity) < from) continue;
-    if (Math.abs(boxOf(element).top - origin - span.top) > SLACK) return undefined;
+    if (hasMoved(index)) return undefined;
     near.push(child);
   }
   return near;
@@ -90,11 +94,11 @@ export function childrenInClip(list, clip, detours) {
   const animated = runningAnimations().map(({ effect }) => /** @type {KeyframeEffect} */ (effect).target);
   /** @type {Set<Node>} */
   const strays = new Set([...(detours ?? []), ...floating, ...[...sticking, ...animated].flatMap(lineage)]);
-  const box = boxOf(list);
-  const [origin, size] = [box.top - list.scrollTop, [box.width, box.height, list.scrollHeight].map(Math.round).join()];
-  const near = layout?.size === size && childrenNear(layout, origin, clip, strays);
+  const { width, height } = boxOf(list);
+  const size = [width, height, list.scrollHeight].map(Math.round).join();
+  const near = layout?.size === size && childrenNear(layout, clip, strays);
   if (near) return near;
-  layout = { size, children, spans: children.map((child) => (strays.has(child) ? undefined : spanOf(child, origin))) };
+  layout = { size, children, spans: children.map((child) => (strays.has(child) ? undefined : spanOf(child))) };
   layouts.set(list, layout);
-  return childrenNear(layout, origin, clip, strays) ?? children;
+  return childrenNear(layout, clip, strays) ?? children;
 }

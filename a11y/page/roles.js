@@ -25,6 +25,33 @@ const ROLES_CHROME_WITHHOLDS = new Map([
   ["th", "cell"],
 ]);
 
+/** For what Chrome hasn't rendered yet. */
+const ROLES_BY_MARKUP = [
+  ["a[href]", "link"],
+  ["button, input:is([type=submit], [type=button], [type=reset], [type=image], [type=file])", "button"],
+  ["input[type=checkbox]", "checkbox"],
+  ["input[type=radio]", "radio"],
+  ["input[type=search]", "searchbox"],
+  ["input[type=number]", "spinbutton"],
+  ["input[type=range]", "slider"],
+  ["select[multiple]", "listbox"],
+  ["select", "combobox"],
+  ["h1, h2, h3, h4, h5, h6", "heading"],
+  ["ul, ol", "list"],
+  ["li", "listitem"],
+  ["article", "article"],
+];
+const ANY_BY_MARKUP = ROLES_BY_MARKUP.map(([selector]) => selector).join();
+
+/**
+ * Whether it lies far from the viewport under content-visibility: auto, where Chrome gives no role or name.
+ * @param {Element} element
+ */
+const isSkipped = (element) =>
+  !Element.prototype.checkVisibility.call(element, { contentVisibilityAuto: true }) &&
+  isRendered(element) &&
+  getComputedStyle(element).display !== "contents";
+
 // These exist only while the script is first evaluated, and an element with the same id hides them.
 const chromeRole = typeof getAccessibleRole === "function" ? getAccessibleRole : undefined;
 const chromeName = typeof getAccessibleName === "function" ? getAccessibleName : undefined;
@@ -66,6 +93,9 @@ export function roleOf(element) {
   if (standsFor) return standsFor.type === "file" ? "button" : standsFor.type;
   const role = askChrome(element, "role");
   if (role && role !== "generic" && role !== "none" && !(editable && !declared)) return role;
+  if ((declared || is(element, ANY_BY_MARKUP)) && isSkipped(element)) {
+    return declared?.split(" ")[0] || (ROLES_BY_MARKUP.find(([selector]) => is(element, selector))?.[1] ?? "");
+  }
   if (isEditable(element)) return "textbox";
   return declared ? "" : (ROLES_CHROME_WITHHOLDS.get(tag) ?? "");
 }
@@ -88,7 +118,10 @@ function embeddedValues(element) {
 function plainName(element) {
   const { labels } = /** @type {HTMLInputElement} */ (element);
   const label = labels instanceof NodeList ? labels[0] : undefined;
-  const source = is(element, "a[href], button, [role=button], [role=option], [role^=menuitem], [role=tab]") ? element : label;
+  const isNamedByContent =
+    is(element, "a[href], button, [role=button], [role=option], [role^=menuitem], [role=tab]") ||
+    (is(element, "h1, h2, h3, h4, h5, h6") && isSkipped(element));
+  const source = isNamedByContent ? element : label;
   return attr(element, "aria-label") ?? attr(element, "data-placeholder") ?? (source ? textIn(source, 200) : "");
 }
 

@@ -3,7 +3,7 @@
 import { conceal } from "../../cdp/page/conceal.js";
 import { attr, boxOf, childrenOf, is, isFrame, isRendered, shadowOf, squash, tagOf } from "../../cdp/page/dom.js";
 import { isEditable } from "../../cdp/page/fields.js";
-import { frameWindow, hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
+import { around, frameWindow, hasRoom, overlap, viewportArea } from "../../cdp/page/geometry.js";
 import { idOf } from "../../cdp/page/ids.js";
 import { drawnSurface } from "../../cdp/page/surfaces.js";
 import { adoptRoot, floating } from "../../cdp/page/survey.js";
@@ -180,12 +180,15 @@ function walkElement(element, walk, outer, level) {
   if (isMute) role = "";
   const isCell = CELL_ROLES.has(role) && !element.querySelector("table, h1, h2, h3, form, ul");
   const gap = () => {
-    if (isInline && tag !== "br") return;
+    const isBoxlessRow = display === "contents" && is(element, "tr, li, [role=row], [role=listitem]");
+    if (isInline && tag !== "br" && !isBoxlessRow) return;
     if (outer.inCell || isCell || display.startsWith("inline-")) level.text += " ";
     else level.endLine();
   };
   if (isCell) {
     place.inCell = true;
+    // A cell at the edge of the view would otherwise read as empty.
+    if (clip && where === "in" && boxOf(element).height < innerHeight / 2) place.clip = around(clip, boxOf(element));
     if (element.previousElementSibling) level.text += CELL_GAP;
   }
 

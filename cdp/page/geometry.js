@@ -54,3 +54,11 @@ export function frameWindow(frame, { left, top, right, bottom }) {
   const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
   return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)].map((part) => Math.min(1, Math.max(0, part || 0)));
 }
+
+/** @type {(a: Area, b: Area) => Area} */
+export const around = (a, b) => ({
+  left: Math.min(a.left, b.left),
+  top: Math.min(a.top, b.top),
+  right: Math.max(a.right, b.right),
+  bottom: Math.max(a.bottom, b.bottom),
+});

@@ -2,6 +2,7 @@
 // the wrong element is swallowed before the page hears of it.
 import { aim, CONTROLS, refuseIfDisabled, sketch } from "./aim.js";
 import { attr, boxOf, elementAt, is, isWithin, nearest, tagOf } from "./dom.js";
+import { noteFilled } from "./filled.js";
 import { elementOf, Refusal } from "./ids.js";
 import { activityCount } from "./settle.js";
 import { surfacesOf } from "./surfaces.js";
@@ -168,6 +169,7 @@ export function confirmEffect(toggles) {
   if (toggles && checked !== undefined && element.isConnected && checkedState(element) === checked && !staysOn) {
     throw new Refusal("disabled", `the click landed, but the page kept the control ${checked ? "checked" : "unchecked"}.`);
   }
+  if (checked !== undefined) noteFilled(element);
 }
 
 export function expectDrop() {

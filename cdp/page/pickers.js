@@ -4,6 +4,7 @@
 import { refuseIfDisabled } from "./aim.js";
 import { conceal } from "./conceal.js";
 import { shorten, squash } from "./dom.js";
+import { noteFilled } from "./filled.js";
 import { elementOf, idOf, liveElement, Refusal } from "./ids.js";
 
 const FORMATS = new Map([
@@ -181,6 +182,7 @@ export function confirmPick(id, wanted) {
       throw new Refusal("bad_input", "the page changed the selection again.", `value=${JSON.stringify(labels)}`);
     }
   }
+  if (control) noteFilled(control);
 }
 
 listenForNudges();

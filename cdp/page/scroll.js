@@ -1,7 +1,7 @@
 // Finds what scrolls, and scrolls it.
 import { boxOf, childrenOf, elementAt, isRendered, lineage } from "./dom.js";
 import { hasRoom, overlap, viewportArea } from "./geometry.js";
-import { elementOf, idOf, Refusal } from "./ids.js";
+import { elementOf, idOf, liveElement, Refusal } from "./ids.js";
 import { activityCount } from "./settle.js";
 
 // Leaves a strip of the last view in the next, since sticky bars hide some of each.
@@ -109,4 +109,15 @@ export function expectWheel() {
 /** A wheel that the document never heard went to a frame inside it. */
 export function wheelHadEffect() {
   return !wheel.event || wheel.event.defaultPrevented || wheel.activity !== activityCount();
+}
+
+/**
+ * Whether an element that was scrolled to has ended up outside the viewport.
+ * @param {number} id
+ */
+export function wasPushedAway(id) {
+  const element = liveElement(id);
+  if (!element || !isRendered(element)) return false;
+  const { top, bottom } = boxOf(element);
+  return bottom < 0 || top > innerHeight;
 }

@@ -54,6 +54,7 @@ mutationListeners.push((records) => {
     if (changedElements.size >= MOST_CHANGED) break;
     if (record.type === "attributes" && !mayRevealOrAlter(record)) continue;
     for (const node of record.type === "childList" ? record.addedNodes : [record.target]) {
+      if (changedElements.size >= MOST_CHANGED) break;
       const element = node instanceof Element ? node : node.parentElement;
       const isNew = record.type === "childList" && element === node;
       if (element && !changedElements.has(element)) changedElements.set(element, isNew ? "+" : "~");

@@ -3,6 +3,7 @@ import { aim } from "./aim.js";
 import { conceal, refreshConcealed, sensitiveKind, typedOpenly } from "./conceal.js";
 import { focusedElement, is, lineage, shorten } from "./dom.js";
 import { fieldValue, focus, isEditable, kindOf } from "./fields.js";
+import { noteFilled } from "./filled.js";
 import { elementOf, liveElement, Refusal } from "./ids.js";
 import { nextFrame, settle } from "./settle.js";
 import { standInFor } from "./surfaces.js";
@@ -164,6 +165,7 @@ export function confirmTyping(id, text, needsFocus) {
   if (needsFocus && focused !== field && !boxes.some((box) => box === focused)) {
     throw new Refusal("stale", "the text was typed, but the page then moved the focus away, so Enter wasn't pressed.");
   }
+  noteFilled(field, (now, then) => holds(now, then, false) || holds(now, text, false));
 }
 
 /**

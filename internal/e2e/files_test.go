@@ -74,6 +74,13 @@ func TestDownloads(t *testing.T) {
 	wantFile(a.click(`button "Blob"`), "blob.txt")
 	wantFile(a.open(s.URL+"/file?name=direct.txt"), "direct.txt")
 	a.click(`link "Data"`).has("download: " + workspace).lacks("/.")
+	// A popup that has had no step of its own may begin one, however late.
+	late := newSale(t, s, "late")
+	a.open(s.page("/opener", `<a href=/soon target=_blank>Get</a>`))
+	s.page("/soon", `<p>Soon</p><script>new EventSource("/late/go").onerror = ({target}) => { target.close(); location = "/file?name=late.txt" }</script>`)
+	a.click("link").has("popup")
+	late.release()
+	eventually(t, "the late download is kept", func() bool { return filesIn(t, filepath.Join(workspace, "late.txt")).text != "" })
 	if content, _ := os.ReadFile(filepath.Join(workspace, "report.txt")); string(content) != "in report.txt" {
 		t.Error("a download replaced a file")
 	}

@@ -265,3 +265,21 @@ func TestATabThatWasPrerenderedIsLent(t *testing.T) {
 	p.approves(a, "navigate", args{"action": "reload"}).has(`button "Go"`)
 	p.snapshot(200, p.source("page", p.shop()+"/next")).has("Go")
 }
+
+func TestNeverAskStaysBehindWhenALeaseMovesToAnotherSite(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t, "")
+	a := p.agent("helper")
+	p.site.page("/away", "<title>Away</title><p>Elsewhere</p>")
+	tab := p.visit("/", "Shop", tally)
+	p.lend("Shop", "helper")
+	p.neverAsk()
+	a.click("button").has("Count+")
+	for _, place := range [][2]string{{p.site.named("other.test") + "/away", "Away"}, {p.shop(), "Shop"}} {
+		p.chrome.evaluate(tab, "location='"+place[0]+"'")
+		p.sees(leaseThatIs("paused"), place[1])
+		p.press(anyLease, "Resume")
+		p.sees(leaseThatIs("active"), place[1])
+	}
+	p.answers("Deny", a, "click", args{"target": "button"}).failed("denied")
+}

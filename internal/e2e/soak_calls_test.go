@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -23,9 +24,16 @@ const (
 	soakPage = `<title>Work</title><h1>Work</h1><input aria-label=Name><select aria-label=Size><option>Small<option>Large</select>
 		<button onclick="fetch('/api?text=Saved').then((r) => r.text()).then((text) => console.log(o.textContent += text))">Save</button><p id=o></p>
 		<button onclick="o.textContent = confirm('Sure?')">Ask</button><a href=/work?next>Next</a><iframe src=/frame></iframe>`
+	// chatter mostly loads documents, as the rounds do.
 	chatter = `<script type=module>
-		for (let i = 0; i < 1100; i++) console.log(await (await fetch("/api?text=" + i)).text());
-		document.body.append("Done")</script>`
+		for (let i = 0; i < 1100; i++) {
+			console.log(i);
+			if (i % 4 === 0) await (await fetch("/api?text=Saved")).text();
+			const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), {src: "/frame"}));
+			await new Promise((loaded) => frame.onload = loaded);
+			frame.remove();
+		}
+		fetch("/done")</script>`
 )
 
 var (
@@ -93,10 +101,14 @@ func workIn(a *agent, tab, page string, isKept bool) {
 // is kept of a tab, so that their records stand at their bounds and don't pass for a leak.
 func soak(t *testing.T, a *agent, s *site, pid int, log *syncBuffer) {
 	s.page("/frame", "<button>Framed</button>")
+	done := make(chan struct{}, soakTabs)
+	s.mux.HandleFunc("/done", func(http.ResponseWriter, *http.Request) { done <- struct{}{} })
 	page, tabs, started := s.page("/work", soakPage), make([]string, soakTabs), time.Now()
 	for i := range soakTabs / 2 {
 		tabs[i] = openedTab.FindStringSubmatch(a.do("tabs", args{"action": "open", "url": s.page("/chatter", chatter)}).text)[1]
-		a.do("wait", args{"text": "Done", "timeout_ms": 40_000})
+	}
+	for range soakTabs / 2 {
+		<-done
 	}
 	var samples []usage
 	for calls := 0; calls < soakCalls && !t.Failed(); calls += soakTabs * soakRound {
