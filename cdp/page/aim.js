@@ -74,20 +74,23 @@ export function refuseIfDisabled(element) {
   }
 }
 
+/** @type {(element: Element) => boolean} */
+export const isRenderedLazily = (element) => lineage(element).some((at) => getComputedStyle(at).contentVisibility === "auto");
+
 /**
  * Waits until the element has stopped moving. One that never stops is left to the landing check.
  * @param {Element} element
  * @param {boolean} scrolled
  */
-async function holdStill(element, scrolled) {
+export async function holdStill(element, scrolled) {
   const line = lineage(element);
   const moving = runningAnimations().filter(({ effect }) => line.includes(/** @type {any} */ (effect).target));
   const ending = moving.filter((animation) => timeLeft(animation) < LONGEST_ANIMATION);
   await Promise.allSettled(ending.map((animation) => animation.finished));
   if (!scrolled && !moving.length && !isRestless()) return;
   const end = performance.now() + (moving.length > ending.length ? 100 : LONGEST_DRIFT);
-  // A script that moves it on a timer may leave it alone for a frame or two.
-  let stillFramesNeeded = 1;
+  // A script that moves it on a timer may leave it alone for a frame or two, and so may the rendering of what has come near.
+  let stillFramesNeeded = scrolled && isRenderedLazily(element) ? 4 : 1;
   for (let stillFrames = 0; stillFrames < stillFramesNeeded && performance.now() < end; ) {
     const before = boxOf(element);
     await nextFrame();

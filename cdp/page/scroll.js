@@ -1,4 +1,5 @@
 // Finds what scrolls, and scrolls it.
+import { holdStill, isRenderedLazily } from "./aim.js";
 import { boxOf, childrenOf, elementAt, isRendered, lineage } from "./dom.js";
 import { hasRoom, overlap, viewportArea } from "./geometry.js";
 import { elementOf, idOf, liveElement, Refusal } from "./ids.js";
@@ -82,7 +83,7 @@ export function scrollPane(id, direction) {
  * @param {number} id
  * @param {ScrollLogicalPosition} align
  */
-export function scrollToElement(id, align) {
+export async function scrollToElement(id, align) {
   const element = elementOf(id);
   if (!isRendered(element)) throw new Refusal("covered", "the element is hidden. Open what reveals it first.");
   element.scrollIntoView({
@@ -90,6 +91,7 @@ export function scrollToElement(id, align) {
     inline: "nearest",
     behavior: "instant",
   });
+  if (isRenderedLazily(element)) await holdStill(element, true);
 }
 
 /** The sizes that a screenshot needs, in CSS pixels. */
