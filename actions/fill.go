@@ -73,7 +73,7 @@ func confirmFilled(ctx context.Context, c *call) error {
 	}
 	changed, err := tab.ChangedSinceFilled(ctx, slices.Collect(maps.Keys(c.filled)))
 	if changed != "" {
-		return fault.New(fault.Stale, "the page then changed these. Set them again, after the fields that they depend on:").Quoting(changed)
+		return fault.New(fault.Stale, "the page then changed these. If that isn't right, set them again after the fields that they depend on:").Quoting(changed)
 	}
 	return err
 }

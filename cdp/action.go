@@ -69,7 +69,6 @@ type Action struct {
 	outcome     Outcome
 	acted       *Document
 	isLoad      bool
-	isReload    bool
 	isUnsettled bool
 	isBrisk     bool
 	// left is what each document said was left when it last settled.
@@ -107,6 +106,7 @@ func (t *Tab) Begin(givesInput bool) *Action {
 	t.action, a.session = a, t.session
 	t.allowDownloads(givesInput)
 	isResuming := t.dialog != nil
+	t.isReloading = t.isReloading && isResuming
 	documents := t.openDocuments()
 	b.mu.Unlock()
 	// After a dialog, the action that opened it is still being watched.

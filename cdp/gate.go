@@ -159,7 +159,7 @@ func (t *Tab) judge(event *fetch.EventRequestPaused) error {
 	byAgent := a != nil && (!isFrame || a.actedIn(event.FrameID))
 	err := t.warden.MayNavigate(Navigation{URL: event.Request.URL, Method: event.Request.Method, ByAgent: byAgent})
 	// Chrome would ask a person first, and doesn't ask us.
-	if byAgent && a.isReload && !a.outcome.Navigated && event.Request.Method != http.MethodGet {
+	if byAgent && t.isReloading && event.Request.Method != http.MethodGet {
 		err = errResend
 	}
 	if err == nil {

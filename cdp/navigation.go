@@ -87,7 +87,7 @@ func (t *Tab) endNavigation() {
 
 func (t *Tab) committed(loader protocol.LoaderID, isRestored bool) {
 	t.traffic.loops = nil
-	t.dialog = nil
+	t.dialog, t.isReloading = nil, false
 	// It was on only for the timers of the document before; see hookTimers.
 	post(t.session, debugger.Disable, none)
 	if t.navigation == nil || t.navigation.loader == loader || t.navigation.isCommitted {
@@ -224,7 +224,7 @@ func (a *Action) Reload(ctx context.Context) error {
 	a.beforeLeaving()
 	a.expectNavigation()
 	a.browser.mu.Lock()
-	a.isReload = true
+	a.tab.isReloading = true
 	a.browser.mu.Unlock()
 	_, err := send(a.session, page.Reload, page.ReloadParams{}).within(loadTimeout).waitUnless(ctx, a.tab.blockedButForCrash)
 	return unlessInterrupted(err)

@@ -70,6 +70,8 @@ type Tab struct {
 	// onlyReads spares it all that acting and recording need, which takes most of the time of attaching.
 	onlyReads  bool
 	hasCrashed bool
+	// isReloading lasts through a beforeunload dialog, until the page comes.
+	isReloading bool
 	ended      error
 	// context is that of its Space, if it is in one.
 	context   protocol.BrowserContextID

@@ -363,13 +363,17 @@ func TestAThrowawayBrowserIsLostInMidCall(t *testing.T) {
 func TestAFormIsNeverSentTwice(t *testing.T) {
 	t.Parallel()
 	a, s := start(t, setup{}), newSite(t)
-	s.page("/paid", "<a href=/other>Paid</a>")
+	s.page("/paid", `<a href=/other>Paid</a><button onclick="onbeforeunload = () => true">Hold</button><button onclick="onbeforeunload = null">Free</button>`)
 	s.page("/other", "<p>Other</p>")
 	s.mux.HandleFunc("/lost", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	form, reload := s.page("/", "<form method=post action=/paid><button>Pay</button><button formaction=/lost>Lose</button></form>"), args{"action": "reload"}
 	a.open(form)
 	a.click(`button "Pay"`).has("Paid")
 	a.fails("denied", "navigate", reload).has("would send again")
+	a.click(`button "Hold"`)
+	a.do("navigate", reload).has("beforeunload")
+	a.fails("denied", "dialog", args{"accept": true}).has("would send again")
+	a.click(`button "Free"`)
 	a.click("link").has("Other")
 	a.call("navigate", args{"action": "back"})
 	a.fails("denied", "navigate", reload)
