@@ -72,7 +72,7 @@ type Tab struct {
 	hasCrashed bool
 	// isReloading lasts through a beforeunload dialog, until the page comes.
 	isReloading bool
-	ended      error
+	ended       error
 	// context is that of its Space, if it is in one.
 	context   protocol.BrowserContextID
 	emulation Emulation

@@ -14,6 +14,8 @@ const NAMED = "[id], [class]";
 const MOST_HOLES = 2000;
 // Past this many mutations, hearing of each costs more than parsing the whole list once.
 const MOST_MUTATIONS = 3000;
+// A document of this many bytes will have more, and while its head waits for scripts the parsing is free.
+const LONG_DOCUMENT = 150_000;
 // Chrome ignores the selectors of one rule past its first 8,192.
 const SELECTORS_PER_RULE = 1000;
 // A form's fields shadow its methods.
@@ -80,6 +82,12 @@ function isListed(list, wanted) {
   return false;
 }
 
+/** The size is known once the response has arrived, which is often ahead of the parser. */
+function isLongDocument() {
+  const [response] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return document.readyState === "loading" && response?.decodedBodySize > LONG_DOCUMENT;
+}
+
 /**
  * Hides each listed id and class as the first element gets it, which is ahead of the next script and the next paint.
  * Of the many thousands a page has few, and Chrome would take longer to parse them all than to load a small page.
@@ -105,7 +113,7 @@ function hideAsSeen(list, except, sheet) {
   let mutations = 0;
   const surveyor = new MutationObserver((records) => {
     mutations += records.length;
-    if (mutations > MOST_MUTATIONS) {
+    if (mutations > MOST_MUTATIONS || isLongDocument()) {
       surveyor.disconnect();
       const rest = list.split(",").filter((selector) => selector && !settled.has(selector));
       while (rest.length) hide(sheet, rest.splice(-SELECTORS_PER_RULE).join());

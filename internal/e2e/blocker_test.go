@@ -116,6 +116,12 @@ func TestAdsAreBlockedInDrivenTabs(t *testing.T) {
 	s.page("/long", `<p class="advert">Generic ad</p><p class="spared">Spared</p>`+strings.Repeat("<i></i>", 5000)+`<p class="advert">Late ad</p><p id="onetrust-consent-sdk">Cookies?</p>`)
 	cli.run(t, 0, "blocker", "on", "cookies")
 	a.open(s.named("shop.test")+"/long").has("Spared").lacks("Generic ad", "Late ad", "Cookies?")
+	// It is painted while a script holds up its parser. A resize is reported just ahead of a paint.
+	s.page("/held", "<p>Top</p>"+strings.Repeat("<i></i>", 5000)+`<script></script><p class="advert" id="late">Late ad</p>
+		<script>window.heights = []; new ResizeObserver(() => heights.push(late.offsetHeight)).observe(document.body);
+		new ResizeObserver(() => heights.push(late.offsetHeight)).observe(late)</script><script src="/api?ms=300"></script>
+		<script>document.write("Painted " + (heights.length > 0) + ", flashed " + heights.some(Boolean))</script>`)
+	a.open(s.named("shop.test") + "/held").has("Painted true, flashed false")
 	cli.run(t, 0, "blocker", "off", "ads")
 	a.open(news).has("Generic ad").lacks("Allowed ran")
 	cli.run(t, 0, "blocker", "on", "ads")
