@@ -90,7 +90,7 @@ function isLongDocument() {
 
 /**
  * Hides each listed id and class as the first element gets it, which is ahead of the next script and the next paint.
- * Of the many thousands a page has few, and Chrome would take longer to parse them all than to load a small page.
+ * Of the many thousands a page has few, and to parse them all would slow each small page and frame.
  * @param {string} list
  * @param {string[]} except
  * @param {CSSStyleSheet} sheet
