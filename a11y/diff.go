@@ -78,7 +78,11 @@ func withoutEchoes(changes []change, before []Line, filled map[cdp.Element]strin
 			return false
 		}
 		if isTicked, err := strconv.ParseBool(value); err == nil && each.Line.Role == "checkbox" {
-			return each.Line.States == map[bool]string{true: "checked"}[isTicked] && before[i].States == map[bool]string{false: "checked"}[isTicked]
+			ticked, unticked := each.Line.States, before[i].States
+			if !isTicked {
+				ticked, unticked = unticked, ticked
+			}
+			return ticked == "checked" && unticked == ""
 		}
 		others := valueState.ReplaceAllString(optionsState.ReplaceAllString(before[i].States, ""), "")
 		return each.Line.States == strings.TrimSpace("value="+words.Quote(value)+" "+others)

@@ -180,10 +180,10 @@ func (v *Visit) mayLook(hasLease bool) error {
 }
 
 func (v *Visit) nothingGranted() error {
-	if problem := v.guard.desk.chromeProblem(); problem != "" && v.guard.HasPanel() {
-		return fault.New(fault.Denied, "no tab is lent to you, and the person's browser isn't connected: %s", problem)
-	}
 	if v.guard.HasPanel() {
+		if problem := v.guard.desk.chromeProblem(); problem != "" {
+			return fault.New(fault.Denied, "no tab is lent to you, and the person's browser isn't connected: %s", problem)
+		}
 		return fault.New(fault.Denied, "no tab of this person's browser is lent to you. Ask for a page with browser_navigate, or for the tab that they are on with browser_tabs and the action request.")
 	}
 	return fault.New(fault.Denied, "no open tab of this person's browser is granted. Navigate to a granted origin; the person grants one with --allow ORIGIN or a [[grant]] in the config.")

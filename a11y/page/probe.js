@@ -2,7 +2,7 @@
 // it is unsure of, and the Go side asks Chrome about them and, if that brings news, looks again.
 import { fieldValues, refreshConcealed } from "../../cdp/page/conceal.js";
 import { attr, lineage, shadowOf, tagOf } from "../../cdp/page/dom.js";
-import { adoptRoot, customElementsSeen, forgetSurvey, queryAll, refreshSurvey } from "../../cdp/page/survey.js";
+import { adoptRoot, allRoots, customElementsSeen, forgetSurvey, queryAll, refreshSurvey } from "../../cdp/page/survey.js";
 
 const BLOCK_HOSTS = new Set("article aside blockquote body div footer header main nav section".split(" "));
 const TEXT_HOSTS = new Set("span p h1 h2 h3 h4 h5 h6".split(" "));
@@ -97,8 +97,9 @@ export function allSuspectedHosts(isFirstRound) {
   if (isFirstRound) askedHosts = new WeakSet();
   // No other tag can have a root.
   const possibleHosts = () => [...queryAll([...BLOCK_HOSTS, ...TEXT_HOSTS].join()), ...customElementsSeen];
-  for (const { shadowRoot } of possibleHosts()) if (shadowRoot) adoptRoot(shadowRoot);
-  const hosts = possibleHosts().filter((host) => !askedHosts.has(host));
+  const [known, rootCount] = [possibleHosts(), allRoots().length];
+  for (const { shadowRoot } of known) if (shadowRoot) adoptRoot(shadowRoot);
+  const hosts = (allRoots().length === rootCount ? known : possibleHosts()).filter((host) => !askedHosts.has(host));
   for (const host of hosts) askedHosts.add(host);
   return suspectedHosts(hosts);
 }

@@ -47,7 +47,7 @@ const ANY_BY_MARKUP = ROLES_BY_MARKUP.map(([selector]) => selector).join();
  * Whether it lies far from the viewport under content-visibility: auto, where Chrome gives no role or name.
  * @param {Element} element
  */
-const isSkipped = (element) =>
+const awaitsRendering = (element) =>
   !Element.prototype.checkVisibility.call(element, { contentVisibilityAuto: true }) &&
   isRendered(element) &&
   getComputedStyle(element).display !== "contents";
@@ -93,7 +93,7 @@ export function roleOf(element) {
   if (standsFor) return standsFor.type === "file" ? "button" : standsFor.type;
   const role = askChrome(element, "role");
   if (role && role !== "generic" && role !== "none" && !(editable && !declared)) return role;
-  if ((declared || is(element, ANY_BY_MARKUP)) && isSkipped(element)) {
+  if ((declared || is(element, ANY_BY_MARKUP)) && awaitsRendering(element)) {
     return declared?.split(" ")[0] || (ROLES_BY_MARKUP.find(([selector]) => is(element, selector))?.[1] ?? "");
   }
   if (isEditable(element)) return "textbox";
@@ -120,7 +120,7 @@ function plainName(element) {
   const label = labels instanceof NodeList ? labels[0] : undefined;
   const isNamedByContent =
     is(element, "a[href], button, [role=button], [role=option], [role^=menuitem], [role=tab]") ||
-    (is(element, "h1, h2, h3, h4, h5, h6") && isSkipped(element));
+    (is(element, "h1, h2, h3, h4, h5, h6") && awaitsRendering(element));
   const source = isNamedByContent ? element : label;
   return attr(element, "aria-label") ?? attr(element, "data-placeholder") ?? (source ? textIn(source, 200) : "");
 }

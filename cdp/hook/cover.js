@@ -84,8 +84,9 @@ function isListed(list, wanted) {
 
 /** The size is known once the response has arrived, which is often ahead of the parser. */
 function isLongDocument() {
+  if (document.readyState !== "loading") return false;
   const [response] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  return document.readyState === "loading" && response?.decodedBodySize > LONG_DOCUMENT;
+  return response?.decodedBodySize > LONG_DOCUMENT;
 }
 
 /**
