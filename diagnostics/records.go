@@ -49,33 +49,19 @@ func choose[T any, P interface {
 	if extent == None {
 		return nil
 	}
-	var chosen, earlier []P
-	for _, list := range slices.Backward(lists) {
-		found := 0
-		for end := len(list); end > 0; {
-			stamp, start := list[end-1].stamp(), end-1
-			if extent != Recent || stamp.Page == into.Page {
-				chosen = append(chosen, list[start])
-			} else if found++; found <= mostFromEarlierPages {
-				earlier = append(earlier, list[start])
-			} else {
-				// The rest are only counted, and mostly come in long runs.
-				for start > 0 && list[start-1].stamp().Page == stamp.Page && list[start-1].stamp().Author == stamp.Author {
-					start--
-				}
-				into.leftOut[stamp.Author] += end - start
+	all := slices.Concat(lists...)
+	slices.SortStableFunc(all, func(a, b P) int { return a.stamp().Time.Compare(b.stamp().Time) })
+	var chosen []P
+	earlier := 0
+	for _, record := range slices.Backward(all) {
+		if stamp := record.stamp(); extent == Recent && stamp.Page != into.Page {
+			if earlier++; earlier > mostFromEarlierPages {
+				into.leftOut[stamp.Author]++
+				continue
 			}
-			end = start
 		}
+		chosen = append(chosen, record)
 	}
-	latestFirst := func(a, b P) int { return b.stamp().Time.Compare(a.stamp().Time) }
-	slices.SortStableFunc(earlier, latestFirst)
-	kept := min(len(earlier), mostFromEarlierPages)
-	for _, record := range earlier[kept:] {
-		into.leftOut[record.stamp().Author]++
-	}
-	chosen = append(chosen, earlier[:kept]...)
-	slices.SortStableFunc(chosen, latestFirst)
 	copies := make([]T, len(chosen))
 	for i, record := range chosen {
 		copies[len(chosen)-1-i] = *record
